@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include <pybind11/pybind11.h>
+
+namespace py = pybind11;
+
+namespace gr::chowliu::python {
+
+// Each is defined in the file of its name.
+
+} // namespace gr::chowliu::python
+
+PYBIND11_MODULE(_native, module)
+{
+    using namespace gr::chowliu::python;
+
+    // The blocks derive from classes that GNU Radio binds.
+    py::module_::import("gnuradio.gr");
+
+    module.attr("__version__") = CHOWLIU_VERSION;
+
+    // A class comes before the functions whose signatures name it.
+}
