@@ -100,7 +100,8 @@ void signal_generator<Sample>::read(Sample* const* outputs,
         const Eigen::Index count = std::min<std::int64_t>(d_unread, samples - done);
         for (int channel = 0; channel < d_channels; ++channel) {
             const node& state = d_nodes[channel];
-            output(outputs[channel] + done * stride, count, Eigen::InnerStride<>(stride)) =
+            output(
+                outputs[channel] + done * stride, count, Eigen::InnerStride<>(stride)) =
                 state.samples.segment(state.start + block_length - d_unread, count);
         }
         d_unread -= count;

@@ -14,7 +14,7 @@
 namespace gr::chowliu {
 
 constexpr int max_link_taps = 4096;
-constexpr double max_link_snr_db = 100; //!< either way
+constexpr double max_link_snr_db = 100;           //!< either way
 constexpr std::int64_t max_total_delay = 1 << 24; //!< samples, summed over the links
 
 /*!

@@ -6,6 +6,7 @@ namespace py = pybind11;
 namespace gr::chowliu::python {
 
 // Each is defined in the file of its name.
+void bind_network(py::module_& module);
 
 } // namespace gr::chowliu::python
 
@@ -19,4 +20,5 @@ PYBIND11_MODULE(_native, module)
     module.attr("__version__") = CHOWLIU_VERSION;
 
     // A class comes before the functions whose signatures name it.
+    bind_network(module);
 }
