@@ -12,6 +12,9 @@ namespace gr::chowliu {
 //! Of JSON reports and of messages. It grows when a field changes its meaning or goes.
 constexpr int schema_version = 1;
 
+//! Below this confidence, an edge is shown as in doubt.
+constexpr double sure_confidence = 0.95;
+
 //! How much of a result a message or a file carries. Each level includes the one before.
 enum class detail_level {
     edges,   //!< the forest, its confidence and the flags
