@@ -6,6 +6,9 @@ namespace py = pybind11;
 namespace gr::chowliu::python {
 
 // Each is defined in the file of its name.
+void bind_settings(py::module_& module);
+void bind_results(py::module_& module);
+void bind_estimator(py::module_& module);
 void bind_network(py::module_& module);
 
 } // namespace gr::chowliu::python
@@ -20,5 +23,8 @@ PYBIND11_MODULE(_native, module)
     module.attr("__version__") = CHOWLIU_VERSION;
 
     // A class comes before the functions whose signatures name it.
+    bind_settings(module);
+    bind_results(module);
+    bind_estimator(module);
     bind_network(module);
 }
