@@ -9,6 +9,7 @@
 streams. Each gives a `Topology`.
 """
 
+from ._log import read_log
 from ._native import (
     Edge,
     Flag,
@@ -19,7 +20,13 @@ from ._native import (
     Spectra,
     Topology,
     __version__,
+    decode,
+    encode,
     setting_fields,
+    topology_sink_c,
+    topology_sink_f,
+    tree_source_c,
+    tree_source_f,
 )
 from .estimator import Estimator
 from .records import estimate, spectra, timeline
@@ -35,8 +42,15 @@ __all__ = [
     "Spectra",
     "Topology",
     "__version__",
+    "decode",
+    "encode",
     "estimate",
+    "read_log",
     "setting_fields",
     "spectra",
     "timeline",
+    "topology_sink_c",
+    "topology_sink_f",
+    "tree_source_c",
+    "tree_source_f",
 ]

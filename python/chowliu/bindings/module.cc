@@ -10,6 +10,8 @@ void bind_settings(py::module_& module);
 void bind_results(py::module_& module);
 void bind_estimator(py::module_& module);
 void bind_network(py::module_& module);
+void bind_topology_sink(py::module_& module);
+void bind_tree_source(py::module_& module);
 
 } // namespace gr::chowliu::python
 
@@ -27,4 +29,6 @@ PYBIND11_MODULE(_native, module)
     bind_results(module);
     bind_estimator(module);
     bind_network(module);
+    bind_topology_sink(module);
+    bind_tree_source(module);
 }
