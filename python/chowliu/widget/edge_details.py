@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What is known of one edge: its figures, its coherence, and its MI rate over time."""
+
+from __future__ import annotations
+
+from PyQt5 import QtWidgets
+
+from .._native import Edge, Topology, printable
+from ..layout import Pair
+from .curve_plot import CurvePlot
+from .history import History
+from .plain_label import PlainLabel
+
+
+class EdgeDetails(QtWidgets.QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.figures = PlainLabel()
+        self.coherence = CurvePlot("Coherence")
+        self.rate = CurvePlot("MI rate, nats a sample")
+        column = QtWidgets.QVBoxLayout(self)
+        column.setContentsMargins(6, 0, 0, 0)
+        column.addWidget(self.figures)
+        column.addWidget(self.coherence, 1)
+        column.addWidget(self.rate, 1)
+        self._clear()
+
+    def show_pair(self, report: Topology, pair: Pair | None, history: History) -> None:
+        if pair is None:
+            self._clear()
+            return
+
+        edge = next((edge for edge in report.edges if (edge.a, edge.b) == pair), None)
+        if edge:
+            self.figures.setText(_describe(report, edge))
+        elif pair[1] < report.channels:
+            self.figures.setText(f"{_name(report, pair)} is no measured edge now.")
+        else:
+            # Nothing is measured at a hidden node, so the input's own best edge stands in.
+            touching = (edge for edge in report.edges if pair[0] in (edge.a, edge.b))
+            edge = max(touching, key=lambda edge: edge.mi, default=None)
+            nearest = f" The nearest edge that is:\n{_describe(report, edge)}" if edge else ""
+            self.figures.setText(f"{_name(report, pair)} is not measured.{nearest}")
+
+        rate = report.sample_rate
+        if edge and edge.spectra:
+            unit = "Hz" if rate else "cycles a sample"
+            self.coherence.show_curve(*report.coherence(edge.a, edge.b), unit, top=1)
+        else:
+            self.coherence.show_note("Set the sink's detail to spectra." if edge else "")
+        positions, rates = history.of((edge.a, edge.b) if edge else pair)
+        times = [position / (rate or 1) for position in positions]
+        self.rate.show_curve(times, rates, "seconds" if rate else "samples")
+
+    def _clear(self) -> None:
+        self.figures.setText(
+            "Click an edge to see it here.\n"
+            "Width is MI rate. A dashed edge is in doubt, and a dotted line is its rival. "
+            "The wheel zooms."
+        )
+        self.coherence.show_note("")
+        self.rate.show_note("")
+
+
+def _name(report: Topology, pair: Pair, source: int | None = None) -> str:
+    ends = pair[::-1] if source == pair[1] else pair
+    joint = " \N{EM DASH} " if source is None else " \N{RIGHTWARDS ARROW} "
+    return joint.join(printable(report.node_name(node)) for node in ends)
+
+
+def _describe(report: Topology, edge: Edge) -> str:
+    later = printable(report.node_name(edge.b if edge.delay >= 0 else edge.a))
+    lines = [
+        _name(report, (edge.a, edge.b), edge.source),
+        f"MI {edge.mi:.3g} \N{PLUS-MINUS SIGN} {edge.mi_error:.1g}, "
+        f"confidence {edge.confidence:.0%}",
+        f"{later} is {abs(edge.delay):,.1f} samples later",
+    ]
+    if edge.rival:
+        lines.append(f"Rival: {_name(report, (edge.rival.a, edge.rival.b))}, MI {edge.rival.mi:.3g}")
+    return "\n".join(lines)

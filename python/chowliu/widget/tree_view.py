@@ -1,0 +1,193 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Draws the forest, and tells which edge was clicked."""
+
+from __future__ import annotations
+
+import html
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PyQt5 import QtCore, QtGui, QtWidgets
+from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
+
+from .._native import SURE_CONFIDENCE, Edge, Topology, printable
+from ..layout import Layout, Pair, arrange
+from . import style
+
+_CLICK_PIXELS = 10
+# The picture may be stretched this much to fill the view.
+_MAX_STRETCH = 1.8
+_MAX_ZOOM = 16
+_FONT_PIXELS = (9, 15)
+
+
+class _Branch(NamedTuple):
+    """A line of the picture. One that touches a hidden node has no measured edge."""
+
+    ends: Pair
+    edge: Edge | None
+    sure: bool
+
+
+class TreeView(QtWidgets.QWidget):
+    """An edge's width is its MI rate; one in doubt is dashed, and its rival dotted."""
+
+    selection_changed = QtCore.pyqtSignal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMinimumSize(320, 240)
+        self.selected: Pair | None = None
+        self._report: Topology | None = None
+        self._layout: Layout | None = None
+        self._names: list[str] = []
+        self._branches: list[_Branch] = []
+        self._zoom = QtGui.QTransform()
+
+    def show_report(self, report: Topology) -> None:
+        measured = {(edge.a, edge.b): edge for edge in report.edges}
+        pairs = [(min(pair), max(pair)) for pair in report.latent] or list(measured)
+        self._branches = [
+            _Branch(pair, measured.get(pair), confidence >= SURE_CONFIDENCE)
+            for pair in pairs
+            for confidence in [
+                report.latent_confidence if report.latent else measured[pair].confidence
+            ]
+        ]
+        nodes = max([report.channels] + [b + 1 for _, b in pairs])
+        self._names = [printable(report.node_name(node)) for node in range(nodes)]
+        self._layout = arrange(nodes, pairs, self._layout)
+        self._report = report
+        self.update()
+
+    def node_positions(self) -> list[QPointF]:
+        """In the widget's pixels."""
+        if self._layout is None:
+            return []
+        positions = self._layout.positions
+        margins = np.array([min(self._widest_name(), 120) + 40, 50])
+        fit = (np.array([self.width(), self.height()]) - margins) / np.maximum(
+            np.ptp(positions, axis=0), 1
+        )
+        centred = positions - (positions.min(axis=0) + positions.max(axis=0)) / 2
+        scaled = centred * np.minimum(fit, _MAX_STRETCH * fit.min())
+        return [self._zoom.map(QPointF(x, y) + QRectF(self.rect()).center()) for x, y in scaled]
+
+    def _widest_name(self) -> int:
+        return max(map(self.fontMetrics().horizontalAdvance, self._names))
+
+    def paintEvent(self, event: QtGui.QPaintEvent) -> None:
+        painter = QtGui.QPainter(self)
+        painter.setRenderHint(QtGui.QPainter.Antialiasing)
+        painter.fillRect(self.rect(), self.palette().base())
+        if self._report is None:
+            return
+
+        # The side of the square that each node would have if all shared the view equally.
+        room = self._zoom.m11() * math.sqrt(self.width() * self.height() / len(self._names))
+        font = painter.font()
+        font.setPixelSize(int(np.clip(room / 7, *_FONT_PIXELS)))
+        painter.setFont(font)
+        metrics = painter.fontMetrics()
+        texts = [
+            metrics.elidedText(name, Qt.ElideMiddle, int(np.clip(0.6 * room, 30, 140)))
+            for name in self._names
+        ]
+        boxes = []
+        for point, text in zip(self.node_positions(), texts):
+            height = 1.35 * metrics.height()
+            boxes.append(QRectF(0, 0, max(metrics.horizontalAdvance(text) + 10, height), height))
+            boxes[-1].moveCenter(point)
+
+        self._paint_branches(painter, boxes, widest=float(np.clip(room / 22, 3, 8)))
+        self._paint_nodes(painter, self._report, boxes, texts)
+
+    def _paint_branches(self, painter: QtGui.QPainter, boxes: list[QRectF], widest: float) -> None:
+        strongest = max((b.edge.mi for b in self._branches if b.edge), default=0)
+        for ends, edge, sure in self._branches:
+            start, end = ends[::-1] if edge and edge.source == ends[1] else ends
+            line = QLineF(boxes[start].center(), boxes[end].center())
+            share = max(edge.mi, 0) / strongest if edge and strongest > 0 else 0.3
+            width = 1 + (widest - 1) * share
+            colour = style.SURE if sure else style.DOUBTFUL
+            if ends == self.selected:
+                painter.setPen(QtGui.QPen(style.SELECTED, width + 12, cap=Qt.RoundCap))
+                painter.drawLine(line)
+            rival = edge.rival if edge and not sure else None
+            if rival:
+                painter.setPen(QtGui.QPen(colour, 1.2, Qt.DotLine))
+                painter.drawLine(QLineF(boxes[rival.a].center(), boxes[rival.b].center()))
+            pen = QtGui.QPen(colour, width, cap=Qt.FlatCap)
+            if not sure:
+                pen.setDashPattern([7 / width, 4 / width])
+            painter.setPen(pen)
+            painter.drawLine(line)
+            if edge and edge.source is not None:
+                painter.fillPath(_arrowhead(line, 4 + 0.6 * widest + 0.6 * width), colour)
+
+    def _paint_nodes(
+        self, painter: QtGui.QPainter, report: Topology, boxes: list[QRectF], texts: list[str]
+    ) -> None:
+        flags = report.flags
+        dead = set(flags["dead_channel"].channels) if "dead_channel" in flags else set()
+        for node, (box, text) in enumerate(zip(boxes, texts)):
+            hidden = node >= report.channels
+            ink = style.MUTED if node in dead else self.palette().text().color()
+            font = painter.font()
+            font.setItalic(hidden)
+            font.setStrikeOut(node in dead)
+            painter.setFont(font)
+            painter.setPen(QtGui.QPen(ink, 1.2, Qt.DashLine if hidden else Qt.SolidLine))
+            painter.setBrush(self.palette().base() if hidden else self.palette().window())
+            radius = 2 if hidden else box.height() / 2
+            painter.drawRoundedRect(box, radius, radius)
+            painter.drawText(box, Qt.AlignCenter, text)
+
+    def mousePressEvent(self, event: QtGui.QMouseEvent) -> None:
+        points = self.node_positions()
+        distances = {
+            (a, b): _distance(event.localPos(), QLineF(points[a], points[b]))
+            for (a, b), _, _ in self._branches
+        }
+        near = [pair for pair, distance in distances.items() if distance <= _CLICK_PIXELS]
+        self.selected = min(near, key=distances.__getitem__, default=None)
+        self.selection_changed.emit()
+        self.update()
+
+    def wheelEvent(self, event: QtGui.QWheelEvent) -> None:
+        """Zooms about the pointer."""
+        factor = min(1.25 ** (event.angleDelta().y() / 120), _MAX_ZOOM / self._zoom.m11())
+        shift = event.position() * (1 - factor)
+        self._zoom *= QtGui.QTransform(factor, 0, 0, factor, shift.x(), shift.y())
+        if self._zoom.m11() <= 1.001:
+            self._zoom.reset()
+        self.update()
+
+    def event(self, event: QtCore.QEvent) -> bool:
+        """A tool tip gives the whole of a label that had to be shortened."""
+        if event.type() == QtCore.QEvent.ToolTip and isinstance(event, QtGui.QHelpEvent):
+            names = [
+                name
+                for name, point in zip(self._names, self.node_positions())
+                if QLineF(point, QPointF(event.pos())).length() < 2 * _CLICK_PIXELS
+            ]
+            tip = f"<pre>{html.escape(names[0])}</pre>" if names else ""
+            QtWidgets.QToolTip.showText(event.globalPos(), tip, self)
+            return True
+        return super().event(event)
+
+
+def _arrowhead(line: QLineF, size: float) -> QtGui.QPainterPath:
+    """A head at the middle of the line, where no label covers it."""
+    turn = QtGui.QTransform().translate(line.center().x(), line.center().y()).rotate(-line.angle())
+    corners = [QPointF(size, 0), QPointF(-size / 2, 0.7 * size), QPointF(-size / 2, -0.7 * size)]
+    path = QtGui.QPainterPath()
+    path.addPolygon(turn.map(QtGui.QPolygonF(corners)))
+    return path
+
+
+def _distance(point: QPointF, line: QLineF) -> float:
+    along = QPointF.dotProduct(point - line.p1(), line.p2() - line.p1())
+    nearest = line.pointAt(min(max(along / (line.length() ** 2 or 1), 0), 1))
+    return QLineF(point, nearest).length()
