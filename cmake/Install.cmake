@@ -16,3 +16,10 @@ install(DIRECTORY grc/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/grc/blocks 
         FILES_MATCHING PATTERN "*.yml")
 install(DIRECTORY examples/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/examples/chowliu
         OPTIONAL PATTERN __pycache__ EXCLUDE)
+install(FILES MANIFEST.yml DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/manifests/chowliu
+        RENAME MANIFEST-${PROJECT_VERSION}.yml)
+
+add_custom_target(
+    uninstall
+    COMMAND ${CMAKE_COMMAND} -P ${PROJECT_SOURCE_DIR}/cmake/Uninstall.cmake
+    WORKING_DIRECTORY ${PROJECT_BINARY_DIR})

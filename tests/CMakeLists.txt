@@ -20,7 +20,8 @@ foreach(source IN LISTS cpp_tests)
     set_tests_properties(cpp.${name} PROPERTIES TIMEOUT ${test_timeout})
 endforeach()
 
-if(NOT ENABLE_PYTHON)
+# ThreadSanitizer cannot see the locks inside an uninstrumented Python and GNU Radio.
+if(NOT ENABLE_PYTHON OR CHOWLIU_SANITIZE MATCHES thread)
     return()
 endif()
 
