@@ -1,0 +1,203 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Finds, from the first lines of a text file, where its table starts and what it holds."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import charset_normalizer
+
+from ..source import Options, RecordingError
+from .cells import Kind, kind_of, tidy
+
+_HEAD_BYTES = 1 << 18
+_HEAD_LINES = 400  # enough to get past any preamble, and to see how numbers are written
+_LEAST_LINES = 40  # in a table of thousands of columns
+_MOST_HEAD_BYTES = 1 << 23
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+_RUN = 5  # data rows in a row that mark the table's start
+_HEADER_ROWS = 3  # names, units and statistics, at most
+_UNIT = re.compile(r"-*|[\[(].*[\])]|.*[/°%].*|[kmuµμn]?(V|A|W|Hz|Pa|g|m|s|T)|dB\w*|units?",
+                   re.I)
+
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class Head:
+    encoding: str
+    separator: str | None  # None for runs of spaces
+    skipped_lines: int  # above the first row of data
+    names: list[str]  # empty strings where there is no header
+    units: list[str]
+    kinds: list[Kind]
+    rows: list[Row]  # the first rows of data, all of one length
+    blank_is_missing: bool  # in a single column, an empty cell leaves an empty line
+
+    def cells(self, column: int) -> list[str]:
+        """A column's first cells, of the column's own kind."""
+        cells = (tidy(row[column]) for row in self.rows)
+        return [cell for cell in cells if kind_of(cell) == self.kinds[column]]
+
+
+def _first_lines(path: Path, encoding: str | None) -> tuple[str, list[str]]:
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+        if max(head.count(b"\n"), head.count(b"\r")) < _LEAST_LINES:
+            head += file.read(_MOST_HEAD_BYTES)
+        if file.read(1):
+            end = max(head.rfind(b"\n"), head.rfind(b"\r"), 0)
+            head = head[:end + end % 2]  # whole lines, and whole UTF-16 units
+    if encoding is None:
+        match = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=100).best()
+        if match is None:
+            raise RecordingError(f"{path}: unsupported text encoding; name it with --encoding")
+        encoding = match.encoding
+    try:
+        text = head.decode(encoding, "replace").removeprefix("\N{BYTE ORDER MARK}")
+    except LookupError as error:
+        raise RecordingError(f"{path}: {error}") from error
+    if "\0" in text.rstrip("\0"):
+        raise RecordingError(f"{path}: not text, or in an encoding that needs --encoding")
+    return encoding, io.StringIO(text, newline=None).readlines()[:_HEAD_LINES]
+
+
+def _separator(lines: list[str]) -> str | None:
+    filled = [re.sub(r'"[^"]*"', "", line).strip("\n ") for line in lines if line.strip()]
+    body = filled[len(filled) // 2:]
+    # A comma comes last, since it may be a decimal mark.
+    for separator in "\t;|":
+        if sum(separator in line for line in body) > len(body) / 2:
+            return "," if separator == "\t" and all(",\t" in line for line in body) else separator
+    if sum("," in line for line in body) <= len(body) / 2:
+        spaced = sum(len(line.split()) > 1 for line in body) > len(body) / 2
+        return None if spaced else ";"
+    if all(re.fullmatch(r"[-+\d,eE]*\d( +[-+]?\d[-+\d,eE]*)+", line) for line in body):
+        return None
+    if all(re.fullmatch(r"[-+]?\d+(,\d+)?", line) for line in body):
+        # One column with decimal commas, unless a header or the digits speak for two.
+        titles = [line for line in filled if re.search(r"[^-+\d,]", line)]
+        fractions = any("," not in line or re.search(r",0\d", line) for line in body)
+        if "," not in titles[-1] if titles else fractions:
+            return ";"
+    return ","
+
+
+def _split(path: Path, lines: list[str], separator: str | None) -> list[Row]:
+    """A row for each line; a cell that spans lines leaves empty rows after its own."""
+    if separator is None:
+        lines = [line.replace("\t", " ").strip().removeprefix("#").strip() + "\n" for line in lines]
+    reader = csv.reader(lines, delimiter=separator or " ", skipinitialspace=True)
+    rows: list[Row] = []
+    try:
+        for row in reader:
+            while row and not row[-1].strip():
+                row.pop()
+            rows += [row] + [[]] * (reader.line_num - len(rows) - 1)
+    except csv.Error as error:
+        raise RecordingError(f"{path}: line {len(rows) + 1}: {error}") from error
+    return rows
+
+
+def _column_kinds(rows: list[list[Kind]], width: int) -> list[Kind]:
+    kinds = []
+    for column in range(width):
+        counts = Counter(row[column] for row in rows if column < len(row))
+        del counts[Kind.MISSING]
+        # On a tie, numbers win: their column then names the cell that is none.
+        order = [kind for kind in (Kind.NUMBER, Kind.STAMP, Kind.WORD) if counts[kind]]
+        kinds.append(max(order, key=counts.__getitem__, default=Kind.MISSING))
+    return kinds
+
+
+def _data_start(rows: list[Row], cells: list[list[Kind]], kinds: list[Kind]) -> int | None:
+    """The first line of data. A faulty cell does not hide it: its row is refused later."""
+    valued = [i for i, kind in enumerate(kinds) if kind in (Kind.NUMBER, Kind.STAMP)]
+    start, header, run = None, None, 0
+    for line, row in enumerate(rows):
+        own = [i for i in valued if i < len(row)]
+        words = [i for i in own if cells[line][i] == Kind.WORD]
+        values = sum(cells[line][i] == kinds[i] or row[i].lower() == "nan" for i in own)
+        if 2 * len(own) < len(valued) or (row[0].startswith("#") and cells[line][0] == Kind.WORD):
+            continue
+        if not values and 2 * sum(row[i].strip()[0].isalpha() for i in words) >= len(valued):
+            if row == header:
+                break
+            start, header, run = None, row, 0  # numbers above a header are a preamble's
+        elif valued[0] in words:
+            # A name and its value, or a header that names channels by numbers, unless a
+            # header is above.
+            if header and len(header) > valued[-1] and values > len(valued) / 2 and start is None:
+                start = line
+        elif values:
+            start, run = line if start is None else start, run + 1
+            if run == _RUN:
+                break
+    return start
+
+
+def _is_numbering(row: Row) -> bool:
+    """Whether a row reads 0, 1, 2 or 1, 2, 3, as pandas names columns that have no names."""
+    names = [cell.strip() for cell in row[1:] if not row[0].strip()] or row
+    return len(names) > 1 and any(names == [str(i + first) for i in range(len(names))]
+                                  for first in (0, 1))
+
+
+def _header(above: list[Row], kinds: list[Kind]) -> tuple[Row, Row]:
+    """The row of names, and the row of units below it if there is one."""
+    numbers = [i for i, kind in enumerate(kinds) if kind == Kind.NUMBER]
+    candidates = []
+    for row in reversed([row for row in above if row][-_HEADER_ROWS:]):
+        names = [name.strip() for name in [row[0].lstrip("#% "), *row[1:]]]
+        names += [""] * (len(kinds) - len(names))
+        own = [names[i] for i in numbers]
+        if 2 * sum(map(bool, own)) >= len(own):
+            is_units = len(set(own)) < len(own) or all(map(_UNIT.fullmatch, own))
+            candidates.append((names, is_units))
+    blank = [""] * len(kinds)
+    for i, (names, is_units) in enumerate(candidates):
+        if not is_units:
+            return names, candidates[i - 1][0] if i else blank
+    if candidates and sum(map(bool, candidates[0][0])) > (len(kinds) > 1):
+        return candidates[0][0], blank
+    return blank, blank
+
+
+def read_head(path: Path, options: Options) -> Head:
+    encoding, lines = _first_lines(path, options.encoding)
+    separator = options.separator or _separator(lines)
+    if separator and len(separator) != 1:
+        raise RecordingError(f"{path}: the separator {separator!r} is not one character")
+    separator = None if separator == " " else separator
+    rows = _split(path, lines, separator)
+    cells = [[kind_of(cell, options.missing) for cell in row] for row in rows]
+    filled = [row for row in cells if row]
+    body = filled[len(filled) // 2:]
+    kinds = _column_kinds(body, max(map(len, body), default=0))
+    start = _data_start(rows, cells, kinds) if Kind.NUMBER in kinds else None
+    if start is None:
+        last = next((line.strip() for line in reversed(lines) if line.strip()), "")
+        raise RecordingError(f"{path}: no column of numbers; line {len(lines)} is {last[:80]!r}")
+    if _is_numbering(rows[start]) and not any(rows[:start]):
+        start += 1
+
+    # A row that is longer than the rest, and than the header, is a fault and no new column.
+    widths = Counter(len(row) for row in rows[start:] if row)
+    usual = max((width for width in widths if 10 * widths[width] >= widths.total()), default=1)
+    names, units = _header(rows[:start], _column_kinds(cells[start:], usual))
+    if len(names) == usual > 1 and not names[-1] and names[0] and _is_row_name(rows[start][0]):
+        names = ["", *names[:-1]]  # R leaves its row names out of the header
+    width = len(names)
+    return Head(encoding, separator, start, names, (units + [""] * width)[:width],
+                _column_kinds(cells[start:], width),
+                [(row + [""] * width)[:width] for row in rows[start:] if row],
+                width == 1 and 3 * rows[start:].count([]) < len(rows) - start)
+
+
+def _is_row_name(cell: str) -> bool:
+    return cell == "1" or kind_of(cell) != Kind.NUMBER
