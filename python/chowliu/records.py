@@ -69,11 +69,15 @@ def timeline(x: Any, every: int | None = None, **settings: Any) -> Iterator[Topo
         settings["horizon"] = 0
     estimator, samples = _prepare(x, settings)
     if every is None:
-        horizon = estimator.settings["horizon"]
-        every = horizon if horizon > 0 else max(1, -(-samples.length // _TIMELINE_REPORTS))
+        every = report_interval(estimator.settings["horizon"], samples.length)
     if not (every >= 1 and float(every).is_integer()):
         raise ValueError(f"every is {every}; it must be a whole number of samples, from 1")
     return _reports(estimator, samples, int(every))
+
+
+def report_interval(horizon: int, samples: int) -> int:
+    """The samples between a timeline's reports, where the user does not say."""
+    return horizon if horizon > 0 else max(1, -(-samples // _TIMELINE_REPORTS))
 
 
 def _reports(estimator: Estimator, samples: Samples, every: int) -> Iterator[Topology]:
