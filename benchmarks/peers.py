@@ -17,7 +17,7 @@ Edges = set[tuple[int, int]]
 def tree_of(cross: Array) -> Edges:
     """The Chow-Liu tree of cross-spectra of shape (bins, channels, channels)."""
     power = np.diagonal(cross, axis1=1, axis2=2).real
-    unexplained = cross.real**2
+    unexplained: Array = cross.real**2
     unexplained += cross.imag**2
     unexplained /= power[:, :, None]
     unexplained /= power[:, None, :]

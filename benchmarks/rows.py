@@ -262,7 +262,7 @@ Row = tuple[str, Callable[[Bench], Outcome]]
 
 
 def rows_of_size(channels: int) -> Iterator[Row]:
-    def row(name: str, measure: Callable[..., Outcome], **arguments: Any) -> Row:
+    def row(name: str, measure: Callable[..., Outcome], /, **arguments: Any) -> Row:
         return f"{name} p={channels}", partial(measure, channels=channels, **arguments)
 
     for method in (BARTLETT, DEFAULT):

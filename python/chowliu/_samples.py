@@ -35,7 +35,7 @@ class _Rows:
         self.shape = (len(rows), *first)
         self.dtype = np.result_type(*{row.dtype for row in self._rows})
         masked = any(np.ma.isMaskedArray(row) for row in self._rows)
-        self._stack = np.ma.stack if masked else np.stack
+        self._stack: Any = np.ma.stack if masked else np.stack
 
     def __getitem__(self, index: tuple[slice, slice]) -> Any:
         return self._stack([row[index[1]] for row in self._rows[index[0]]])

@@ -140,10 +140,11 @@ py::object to_python(const Value& value)
 
 py::object to_python(method value) { return py::str(to_string(value)); }
 
-void refuse_unknown(const py::dict& keywords)
+void refuse_unknown(const py::dict& keywords, const std::vector<std::string>& callers)
 {
     py::list names;
     settings::for_each_field([&](const char* name, auto, auto) { names.append(name); });
+    names.attr("extend")(callers);
     for (const auto& keyword : keywords) {
         if (names.contains(keyword.first)) {
             continue;
@@ -170,9 +171,11 @@ py::list setting_fields()
 
 } // namespace
 
-settings settings_from(const py::dict& keywords, settings base)
+settings settings_from(const py::dict& keywords,
+                       settings base,
+                       const std::vector<std::string>& callers)
 {
-    refuse_unknown(keywords);
+    refuse_unknown(keywords, callers);
     const settings defaults;
     // The list has labels before the edges that may be given by label.
     settings::for_each_field([&](const char* name, auto member, const char*) {
@@ -196,6 +199,13 @@ py::dict to_dict(const settings& values)
         keywords[name] = to_python(values.*member);
     });
     return keywords;
+}
+
+std::int64_t whole_number(const char* keyword, py::handle value)
+{
+    std::int64_t number = 0;
+    converter(keyword, {}).convert(value, number);
+    return number;
 }
 
 int channel_number(py::handle name, const std::vector<std::string>& labels)

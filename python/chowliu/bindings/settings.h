@@ -15,9 +15,14 @@ namespace gr::chowliu::python {
  *
  * None stands for a setting's default. Edges in require and forbid may name inputs by
  * label. Raises TypeError for an unknown name or a wrong type; ranges are left to
- * settings::validate().
+ * settings::validate(). The keywords named in \p callers are the caller's to read.
  */
-settings settings_from(const pybind11::dict& keywords, settings base = {});
+settings settings_from(const pybind11::dict& keywords,
+                       settings base = {},
+                       const std::vector<std::string>& callers = {});
+
+//! Raises an error that names \p keyword unless \p value is whole; 1e6 is.
+std::int64_t whole_number(const char* keyword, pybind11::handle value);
 
 //! Every setting under its name, in the form that settings_from() takes.
 pybind11::dict to_dict(const settings& values);
