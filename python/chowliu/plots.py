@@ -166,14 +166,16 @@ def _tree_width(nodes: int) -> float:
 def mi_matrix(result: Topology, ax: Axes | None = None) -> Figure:
     """The MI rate of every pair, with a dot on each edge."""
     axes = _axes(ax, (7, 6))
-    rates = np.ma.masked_array(np.maximum(result.mi, 0), np.eye(result.channels, dtype=bool))
+    rates = np.where(np.eye(result.channels), np.nan, np.maximum(result.mi, 0))
     # The square root keeps weak links in sight beside strong ones.
-    image = axes.imshow(rates, norm=PowerNorm(0.5, 0, rates.max() or 1), interpolation="nearest")
+    image = axes.imshow(rates, norm=PowerNorm(0.5, 0, np.nanmax(rates) or 1),
+                        interpolation="nearest")
     pairs = np.array([(edge.a, edge.b) for edge in result.edges]).reshape(-1, 2)
     axes.scatter(pairs.ravel(), pairs[:, ::-1].ravel(), s=min(30, 300 / result.channels),
                  c="white", edgecolors="black", linewidths=min(0.5, 16 / result.channels))
     names = [_name(result, node) for node in range(result.channels)]
-    _name_ticks(axes.xaxis, names, rotation=90 if max(map(len, names)) > 1 + (len(names) < 20) else 0)
+    crowded = max(map(len, names)) * len(names) > 40
+    _name_ticks(axes.xaxis, names, rotation=90 if crowded else 0)
     _name_ticks(axes.yaxis, names)
     axes.set_title("MI rates; dots mark edges")
     figure: Figure = axes.figure
@@ -337,7 +339,7 @@ def timeline(results: Iterable[Topology]) -> Figure:
         axes.axvline(sample * per_sample, color=_DOUBT, lw=1.5)
     _name_ticks(axes.yaxis, [f"{_name(last, a)} – {_name(last, b)}" for a, b in pairs])
     shown = f" (the {len(pairs)} longest-lived)" if len(pairs) < len(spans) else ""
-    marked = f"; lines mark where it {' or was '.join(sorted({*events.values()}))}" if events else ""
+    marked = f"; lines: {', '.join(sorted({*events.values()}))}" if events else ""
     axes.set(xlim=(origin * per_sample, begin * per_sample), ylim=(len(pairs) - 0.5, -0.5),
              xlabel=unit, title=f"Edges over time{shown}: hatched while in doubt{marked}")
     figure.colorbar(bars, label="nats a sample", pad=0.01, aspect=30)

@@ -224,8 +224,8 @@ def test_selection():
 
 
 @pytest.mark.parametrize("format, subtype, endian, scale", [
-    ("WAV", "PCM_U8", "FILE", 1), ("WAV", "PCM_16", "BIG", 2**8), ("WAVEX", "PCM_24", "FILE", 2**24),
-    ("WAV", "PCM_24", "BIG", 2**24), ("RF64", "PCM_32", "FILE", 2**24),
+    ("WAV", "PCM_U8", "FILE", 1), ("WAV", "PCM_16", "BIG", 2**8), ("WAV", "PCM_24", "BIG", 2**24),
+    ("WAVEX", "PCM_24", "FILE", 2**24), ("RF64", "PCM_32", "FILE", 2**24),
     ("FLAC", "PCM_16", "FILE", 2**8), ("FLAC", "PCM_24", "FILE", 2**24)])
 def test_audio(format, subtype, endian, scale):
     soundfile.write("a", (counts().T << 24).astype("i4"), 44100, subtype, endian, format)
@@ -239,7 +239,8 @@ def test_audio_as_soundfile_reads_it(subtype, dtype):
 
 
 def riff(channels, width, bits, *chunks):
-    form = struct.pack("<HHIIHH", 1, channels, 8000, 8000 * channels * width, channels * width, bits)
+    frame = channels * width
+    form = struct.pack("<HHIIHH", 1, channels, 8000, 8000 * frame, frame, bits)
     body = b"".join(name + struct.pack("<I", len(data)) + data + bytes(len(data) % 2)
                     for name, data in [(b"fmt ", form), *chunks])
     return b"RIFF" + struct.pack("<I", len(body) + 4) + b"WAVE" + body

@@ -91,6 +91,11 @@ def test_encodings_and_line_ends(encoding, end, repeats, monkeypatch):
     assert_reads(write(lines(x), encoding=encoding, end=end), x)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_byte_order_mark_before_a_number(encoding):
+    assert_reads(write(PLAIN[1:], encoding=encoding), labels=["0", "1", "2"])
+
+
 def test_named_encoding():
     names = ["север", "юг", "восток"]
     assert_reads(write(lines(names=names), encoding="cp1251"), labels=names, encoding="cp1251")
@@ -229,6 +234,7 @@ TIMED = lines(times=range(500))
     (changed(TIMED, 300, ",1,2,3"), "line 300: the time is missing"),
     (changed(TIMED, 501, "1e9,1,2,3"), "line 501: the time jumps"),
     (lines(X[:, :12], times=[f"01/{i:02}/2023" for i in range(1, 13)]), "--day-first"),
+    ([PLAIN[0], *(f"{line} mV" for line in PLAIN[1:])], "line 2, column 'east'.* mV"),
     (PLAIN[:1], "no column of numbers"),
 ])
 def test_faults_name_the_line_and_the_cause(rows, cause):
@@ -237,8 +243,8 @@ def test_faults_name_the_line_and_the_cause(rows, cause):
 
 
 def test_options_settle_what_is_ambiguous():
-    assert_reads(write(["a;b", *["1.234;987", "5;2.000"] * 9]), np.tile([[1234, 5], [987, 2000]], 9),
-                 ["a", "b"], decimal=",")
+    assert_reads(write(["a;b", *["1.234;987", "5;2.000"] * 9]),
+                 np.tile([[1234, 5], [987, 2000]], 9), ["a", "b"], decimal=",")
     with pytest.warns(RecordingWarning, match="left out: 'time'"):
         assert_reads(write(changed(TIMED, 300, "12," + PLAIN[299])), time_column="none")
     assert_reads(write(lines(X[:, :12], times=[f"01/{i:02}/2023" for i in range(1, 13)])),

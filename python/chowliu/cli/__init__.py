@@ -16,7 +16,7 @@ from .._native import __version__
 from . import estimate, simulate
 from .terminal import tell
 
-_DEBIAN_PACKAGES = {"charset_normalizer": "charset-normalizer", "dask": "distributed"}
+_DEBIAN_PACKAGES = {"dask": "distributed"}
 
 
 def _parser() -> argparse.ArgumentParser:

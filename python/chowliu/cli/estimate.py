@@ -59,8 +59,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _open(options: argparse.Namespace) -> Recording:
+    given = {name: getattr(options, name) for name in _READER_OPTIONS}
     with Bar("B") as bar:
-        recording = open_recording(options.files, **{n: getattr(options, n) for n in _READER_OPTIONS},
+        recording = open_recording(options.files, **given,
                                    progress=lambda path, done, size: bar.show(done, size))
     if recording.channels == 1:
         raise RecordingError(

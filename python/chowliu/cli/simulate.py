@@ -64,9 +64,9 @@ def _write_samples(path: Path, suffix: str, job: _Job, frames: Iterator[Samples]
     if suffix == ".wav":
         import soundfile
 
-        large = job.samples * job.channels * job.dtype.itemsize > _WAV_LIMIT
-        with soundfile.SoundFile(bytes(path), "w", round(job.sample_rate or _WAV_RATE), job.channels,
-                                 "FLOAT", format="RF64" if large else "WAV") as sound:
+        format = "RF64" if job.samples * job.channels * job.dtype.itemsize > _WAV_LIMIT else "WAV"
+        with soundfile.SoundFile(bytes(path), "w", round(job.sample_rate or _WAV_RATE),
+                                 job.channels, "FLOAT", format=format) as sound:
             for block in frames:
                 sound.write(block)
         return

@@ -13,8 +13,8 @@ FORMATS = (*raw.FORMATS, "csv")
 
 _TABLE_SUFFIXES = ("csv", "tsv", "tab", "txt")
 _SIGNED_SUFFIXES = {"wav": "WAV", "wave": "WAV", "rf64": "RF64", "npy": "NumPy"}
-SUFFIXES = frozenset({*raw.FORMATS, *raw.ALIASES, *_TABLE_SUFFIXES, *_SIGNED_SUFFIXES, "flac", "hdr",
-                      *(suffix[1:] for suffix in sigmf.SUFFIXES)})
+SUFFIXES = frozenset({*raw.FORMATS, *raw.ALIASES, *_TABLE_SUFFIXES, *_SIGNED_SUFFIXES, "flac",
+                      "hdr", *(suffix[1:] for suffix in sigmf.SUFFIXES)})
 """Of files that hold recordings."""
 _CONTAINERS = {
     b"PK\x03\x04": "a zip archive or a workbook; unpack it, or save it as CSV",

@@ -55,7 +55,9 @@ def frame_samples(frame: Any, settings: dict[str, Any]) -> tuple[Samples, dict[s
     """A frame's signals, and `settings` with their labels and sample rate as defaults."""
     names = [str(name) for name in frame.columns]
     index = pd.Series(frame.index.get_level_values(0))
-    clocks, signals, texts = [], [], []
+    clocks = []
+    signals: list[int] = []
+    texts: list[int] = []
     for position, name in enumerate([str(index.name or ""), *names], -1):
         column = index if position < 0 else frame.iloc[:, position].infer_objects()
         counts, seconds = _seconds(name, column) if len(frame) > 1 else (False, None)

@@ -192,7 +192,7 @@ class Recording:
             marks = [m._replace(position=m.position - part.first) for m in part.source.marks]
             ahead = bisect.bisect_right([mark.position for mark in marks], 0)
             marks = [advance(mark, 0) for mark in marks[:ahead][-1:]] + marks[ahead:]
-            targets = [None] if len(channels) == self.channels else channels
+            targets: list[int | None] = [None] if len(channels) == self.channels else [*channels]
             found += [(channel, mark) for mark in marks for channel in targets
                       if mark.position < self.samples]
         return sorted(found, key=lambda entry: entry[1].position)

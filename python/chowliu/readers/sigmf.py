@@ -135,13 +135,12 @@ def _extents(starts: list[int], headers: list[int], frame: int, begin: int, end:
 
 def _marks(captures: list[_Fields], starts: list[int], rate: float | None) -> MarkList:
     marks = MarkList()
-    lost = None  # by core:global_index, up to the last capture
+    lost: int | None = None  # by core:global_index, up to the last capture
     for capture, start in zip(captures, starts):
         time, resolution = _datetime(capture)
         index = capture.count("core:global_index")
-        newly_lost = 0 if index is None or lost is None else index - start - lost
-        if index is not None or lost is None:
-            lost = 0 if index is None else index - start
+        lost_now = (lost or 0) if index is None else index - start
+        newly_lost, lost = 0 if lost is None else lost_now - lost, lost_now
         expected = marks.expected_time(start)
         if newly_lost and rate and expected:
             time, resolution = later(expected, newly_lost / rate), 0

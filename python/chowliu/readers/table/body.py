@@ -119,7 +119,7 @@ class Body:
         return np.array([*parsed, np.nan], float)[codes]
 
     def _no_number(self, line: int, column: int, cell: str) -> RecordingError:
-        advice = "if it marks a missing value, give it to --missing"
+        advice = "--missing names what marks a missing value, and --columns what to read"
         if kind_of(cell) == Kind.NUMBER:
             advice = f"the decimal mark is taken to be {self._columns.style.decimal!r} (--decimal)"
         return RecordingError(f"{self._path}: line {line}, column {self._columns.names[column]!r}: "
@@ -136,6 +136,7 @@ class Body:
         numbers = [self._numbers(frame[column], strict=False) for column in time.columns]
         if len(numbers) == 1:
             return numbers[0][:, None], cells
-        calendar = pd.DataFrame({"day": 1, **dict(zip(CALENDAR, numbers))})
+        calendar = pd.DataFrame(dict(zip(CALENDAR, numbers)))
+        calendar["day"] = calendar.get("day", 1)
         elapsed = pd.to_datetime(calendar, errors="coerce") - pd.Timestamp(0)
         return elapsed.dt.total_seconds().to_numpy()[:, None], cells

@@ -13,6 +13,7 @@ from .stamps import is_stamp
 
 _MISSING = re.compile(r"|[-?.–—]+|[+-]?nan|na[nt]?|n/a|n\.a\.|null|none|missing|<na>|#+"
                       r"|#[\w/]+[!?]|#n/?[av]|#n/d|err:\d+|-?1\.#(ind|qnan)\d*", re.I)
+_QUANTITY = re.compile(r"[-+(<>$€£ ]*\d+(?:[.,]\d+)+(?:e[-+]?\d+)? ?[^\d\s]{0,5}", re.I)
 
 
 def _number_pattern(decimal: str, groups: str) -> re.Pattern[str]:
@@ -28,6 +29,7 @@ _PLAIN = {".": _number_pattern(".", ""), ",": _number_pattern(",", "")}
 class Kind(enum.Enum):
     MISSING = enum.auto()
     NUMBER = enum.auto()
+    QUANTITY = enum.auto()  # nearly a number: (1.5), 1.5- or 1.5 mV
     STAMP = enum.auto()  # a date, a time of day, or both
     WORD = enum.auto()
 
@@ -45,7 +47,9 @@ def kind_of(cell: str, missing: Sequence[str] = ()) -> Kind:
         return Kind.NUMBER
     if _MISSING.fullmatch(cell) or cell in missing:
         return Kind.MISSING
-    return Kind.STAMP if is_stamp(cell) else Kind.WORD
+    if is_stamp(cell):
+        return Kind.STAMP
+    return Kind.QUANTITY if _QUANTITY.fullmatch(cell) else Kind.WORD
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,7 @@ def fit_grid(read: Callable[[int, int], Times], rows: int) -> Grid:
                             "the time repeats" if steps[faults[0]] == 0 else "the time turns back")
         # A late row is followed or preceded by a short step; a gap is not.
         beside = np.concatenate([[usual], steps, [usual]])
-        shorter = usual if coarse else np.minimum(beside[:-2], beside[2:])
+        shorter = np.where(coarse, usual, np.minimum(beside[:-2], beside[2:]))
         long = np.flatnonzero((steps > 1.5 * usual) & (steps + shorter > 2.5 * usual))
         gaps += len(long)
         if gaps <= max(2, _MOST_GAPS * rows):

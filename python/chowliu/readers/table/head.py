@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from ..source import Options, RecordingError
 from .cells import Kind, kind_of, tidy
@@ -19,8 +19,9 @@ _HEAD_BYTES = 1 << 18
 _HEAD_LINES = 400  # enough to get past any preamble, and to see how numbers are written
 _LEAST_LINES = 40  # in a table of thousands of columns
 _MOST_HEAD_BYTES = 1 << 23
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # in turn, where there is no byte-order mark
 _RUN = 5  # data rows in a row that mark the table's start
+_NUMBER_WEIGHT = 4  # a column is a signal if a fifth of its cells are numbers
 _HEADER_ROWS = 3  # names, units and statistics, at most
 _UNIT = re.compile(r"-*|[\[(].*[\])]|.*[/°%].*|[kmuµμn]?(V|A|W|Hz|Pa|g|m|s|T)|dB\w*|units?",
                    re.I)
@@ -53,17 +54,16 @@ def _first_lines(path: Path, encoding: str | None) -> tuple[str, list[str]]:
         if file.read(1):
             end = max(head.rfind(b"\n"), head.rfind(b"\r"), 0)
             head = head[:end + end % 2]  # whole lines, and whole UTF-16 units
-    if encoding is None:
-        match = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=100).best()
-        if match is None:
-            raise RecordingError(f"{path}: unsupported text encoding; name it with --encoding")
-        encoding = match.encoding
+    encoding = encoding or str(UnicodeDammit(head, user_encodings=_ENCODINGS).original_encoding)
     try:
         text = head.decode(encoding, "replace").removeprefix("\N{BYTE ORDER MARK}")
     except LookupError as error:
         raise RecordingError(f"{path}: {error}") from error
-    if "\0" in text.rstrip("\0"):
-        raise RecordingError(f"{path}: not text, or in an encoding that needs --encoding")
+    before, _, after = text.rstrip("\0").partition("\0")
+    if after:
+        line = before.count("\n") + 1
+        raise RecordingError(f"{path}: line {line} holds a NUL byte: the file is damaged, is no "
+                             "text, or needs --encoding")
     return encoding, io.StringIO(text, newline=None).readlines()[:_HEAD_LINES]
 
 
@@ -109,9 +109,9 @@ def _column_kinds(rows: list[list[Kind]], width: int) -> list[Kind]:
     for column in range(width):
         counts = Counter(row[column] for row in rows if column < len(row))
         del counts[Kind.MISSING]
-        # On a tie, numbers win: their column then names the cell that is none.
-        order = [kind for kind in (Kind.NUMBER, Kind.STAMP, Kind.WORD) if counts[kind]]
-        kinds.append(max(order, key=counts.__getitem__, default=Kind.MISSING))
+        # Numbers weigh more, so that a signal with odd cells is refused and not left out.
+        counts[Kind.NUMBER] = _NUMBER_WEIGHT * (counts[Kind.NUMBER] + counts.pop(Kind.QUANTITY, 0))
+        kinds.append(max(+counts, key=counts.__getitem__, default=Kind.MISSING))
     return kinds
 
 
@@ -122,7 +122,8 @@ def _data_start(rows: list[Row], cells: list[list[Kind]], kinds: list[Kind]) -> 
     for line, row in enumerate(rows):
         own = [i for i in valued if i < len(row)]
         words = [i for i in own if cells[line][i] == Kind.WORD]
-        values = sum(cells[line][i] == kinds[i] or row[i].lower() == "nan" for i in own)
+        values = sum(cells[line][i] in (kinds[i], Kind.QUANTITY) or row[i].lower() == "nan"
+                     for i in own)
         if 2 * len(own) < len(valued) or (row[0].startswith("#") and cells[line][0] == Kind.WORD):
             continue
         if not values and 2 * sum(row[i].strip()[0].isalpha() for i in words) >= len(valued):

@@ -19,8 +19,6 @@ _STAMP = re.compile(
     r"(?::(?P<seconds>\d\d))?(?:[.,](?P<fraction>\d+))? ?(?P<half>[ap]m)?"
     r" ?(?:z|utc|gmt)? ?(?:(?P<sign>[+-])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?$", re.I)
 
-_Formats = list[str]
-
 
 def is_stamp(cell: str) -> bool:
     return _STAMP.match(cell) is not None
@@ -31,7 +29,7 @@ def has_date(cell: str) -> bool:
     return bool(match and match["date"])
 
 
-def date_formats(cell: str, day_first: bool | None) -> _Formats:
+def date_formats(cell: str, day_first: bool | None) -> list[str]:
     """The formats that a column may have, given one of its cells: at most two."""
     match = _STAMP.match(cell)
     parts = re.findall(r"\d+|[a-z]+", match["date"] or "", re.I) if match else []
@@ -50,7 +48,7 @@ def date_formats(cell: str, day_first: bool | None) -> _Formats:
     return both[1:] if day_first is False else both[:1]
 
 
-def to_seconds(cells: Any, formats: _Formats) -> NDArray[np.float64]:
+def to_seconds(cells: Any, formats: list[str]) -> NDArray[np.float64]:
     """Seconds since 1970, or since midnight: a row for each cell, a column for each format.
 
     What does not parse is NaN. Times without a zone are taken as UTC.
@@ -76,7 +74,7 @@ def to_seconds(cells: Any, formats: _Formats) -> NDArray[np.float64]:
 
     codes, dates = pd.factorize(fields["date"].fillna(""))
     # Words are cut to the three letters of %b, and all marks become spaces.
-    dates = pd.Series(dates).str.replace(r"(?i)(?<=[a-z]{3})[a-z]*[-., ]+|[-/., ]+", " ", regex=True)
+    dates = pd.Series(dates).str.replace(r"(?i)((?<=[a-z]{3})[a-z]*)?[-/., ]+", " ", regex=True)
     days = [pd.to_datetime(dates, format=format, errors="coerce") for format in formats]
     midnights = [(day - pd.Timestamp(0)).dt.total_seconds().to_numpy() for day in days]
     return np.stack([midnight[codes] + clock for midnight in midnights], axis=1)
