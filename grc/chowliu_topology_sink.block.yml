@@ -251,10 +251,10 @@ cpp_templates:
             return {'True': 'true', 'False': 'false'}.get(str(parameter), parameter)
         def braces(items):
             return '{%s}' % ', '.join(map(str, items))
-        def edges(pairs, names=list(labels())):
-            return braces(
-                braces(names.index(n) if isinstance(n, str) else n for n in pair)
-                for pair in pairs)
+        def number(node):
+            return list(labels()).index(node) if isinstance(node, str) else node
+        def edge(ends):
+            return braces(map(number, ends))
     %>\
     {
         chowliu::sink_settings chosen;
@@ -268,8 +268,8 @@ cpp_templates:
         chosen.labels = ${braces(map(text, labels()))};
         chosen.bands = ${braces(map(braces, bands()))};
         chosen.delays = ${braces(delays())};
-        chosen.require = ${edges(require())};
-        chosen.forbid = ${edges(forbid())};
+        chosen.require = ${braces(map(edge, require()))};
+        chosen.forbid = ${braces(map(edge, forbid()))};
         chosen.horizon = ${dict(auto=0, last=horizon_samples, all=-1)[horizon()]};
         chosen.threads = ${threads};
         chosen.detail = chowliu::detail_level::${detail};

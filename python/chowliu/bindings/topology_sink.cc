@@ -17,29 +17,20 @@ namespace gr::chowliu::python {
 
 namespace {
 
-void read(py::handle value, bool& flag) { flag = value.cast<bool>(); }
-
-void read(py::handle value, std::int64_t& samples)
+template <class Value>
+Value from_python(const char* name, py::handle value)
 {
-    // 1e6 is a natural way to write a number of samples.
-    const bool whole =
-        py::isinstance<py::float_>(value) && value.attr("is_integer")().cast<bool>();
-    samples = (whole ? value.attr("__int__")() : value).cast<std::int64_t>();
-}
-
-void read(py::handle value, std::string& path)
-{
-    path = py::module_::import("os").attr("fsencode")(value).cast<std::string>();
-}
-
-void read(py::handle value, detail_level& level)
-{
-    level = parse_detail(value.cast<std::string>());
-}
-
-void read(py::handle value, log_mode& mode)
-{
-    mode = parse_log_mode(value.cast<std::string>());
+    if constexpr (std::is_same_v<Value, std::int64_t>) {
+        return whole_number(name, value);
+    } else if constexpr (std::is_same_v<Value, std::string>) {
+        return py::module_::import("os").attr("fsencode")(value).cast<std::string>();
+    } else if constexpr (std::is_same_v<Value, detail_level>) {
+        return parse_detail(value.cast<std::string>());
+    } else if constexpr (std::is_same_v<Value, log_mode>) {
+        return parse_log_mode(value.cast<std::string>());
+    } else {
+        return value.cast<Value>();
+    }
 }
 
 template <class Value>
@@ -58,27 +49,28 @@ py::object to_python(const Value& value)
 sink_settings sink_settings_from(const py::dict& keywords, sink_settings result)
 {
     const sink_settings defaults;
-    const py::dict others = keywords.attr("copy")();
+    std::vector<std::string> own;
     sink_settings::for_each_sink_field([&](const char* name, auto member, auto meaning) {
-        if (!others.contains(name)) {
+        own.emplace_back(name);
+        if (!keywords.contains(name)) {
             return;
         }
-        const py::object value = others.attr("pop")(name);
+        auto& field = result.*member;
+        using value_type = std::decay_t<decltype(field)>;
+        const py::object value = keywords[name];
         try {
-            if (value.is_none()) {
-                result.*member = defaults.*member;
-            } else {
-                read(value, result.*member);
-            }
+            field =
+                value.is_none() ? defaults.*member : from_python<value_type>(name, value);
         } catch (const py::cast_error&) {
             throw py::type_error(
                 py::str("{} ({}) cannot be {!r}").format(name, meaning, value));
         }
     });
-    if (others.contains("horizon") && others["horizon"].is_none()) {
-        others["horizon"] = defaults.horizon;
+    settings& estimators = result;
+    estimators = settings_from(keywords, estimators, own);
+    if (keywords.contains("horizon") && keywords["horizon"].is_none()) {
+        result.horizon = defaults.horizon;
     }
-    static_cast<settings&>(result) = settings_from(others, result);
     return result;
 }
 

@@ -16,7 +16,7 @@ from .panel import TopologyPanel
 _REFRESH_MS = 100
 
 
-class topology_display(gr.basic_block):  # type: ignore[misc]
+class topology_display(gr.basic_block):
     """Shows the latest message on its "topology" port. Make it on Qt's thread."""
 
     def __init__(self, title: str = "", parent: QtWidgets.QWidget | None = None) -> None:

@@ -11,15 +11,13 @@ from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
 
 from . import style
 
-_TICKS = 4
-
 
 class CurvePlot(QtWidgets.QWidget):
     """NaN leaves a gap in the curve."""
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.setMinimumSize(240, 110)
+        self.setMinimumSize(260, 130)
         self.title = title
         self.points: list[tuple[float, float]] = []
         self.note = ""
@@ -52,7 +50,7 @@ class CurvePlot(QtWidgets.QWidget):
             self._paint_curve(painter, frame, line)
         else:
             painter.setPen(style.MUTED)
-            painter.drawText(frame, Qt.AlignCenter | Qt.TextWordWrap, self.note)
+            painter.drawText(frame, Qt.AlignmentFlag.AlignCenter, self.note)
 
     def _paint_curve(self, painter: QtGui.QPainter, frame: QRectF, line: int) -> None:
         first, last = self.points[0][0], self.points[-1][0]
@@ -67,10 +65,11 @@ class CurvePlot(QtWidgets.QWidget):
         def write(centre: QPointF, text: str) -> None:
             box = QRectF(0, 0, frame.width(), line)
             box.moveCenter(centre)
-            painter.drawText(box, Qt.AlignCenter, text)
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
         scale, prefix = _si_prefix(max(abs(first), abs(last)))
-        across, up = _ticks(first, first + span), _ticks(0, self._top)
+        across = _ticks(first, first + span, frame.width() / (4 * line))
+        up = _ticks(0, self._top, frame.height() / (2 * line))
         for x in across:
             write(place(x, 0) + QPointF(0, 0.7 * line), f"{x / scale:g}{prefix if x else ''}")
         for y in up:
@@ -83,7 +82,7 @@ class CurvePlot(QtWidgets.QWidget):
         for y in up:
             painter.drawLine(QLineF(place(first, y), place(first + span, y)))
 
-        painter.setPen(QtGui.QPen(style.SURE, 1.6, cap=Qt.RoundCap))
+        painter.setPen(QtGui.QPen(style.SURE, 1.6, cap=Qt.PenCapStyle.RoundCap))
         previous = None
         for x, y in self.points:
             point = place(x, y) if math.isfinite(y) else None
@@ -92,9 +91,9 @@ class CurvePlot(QtWidgets.QWidget):
             previous = point
 
 
-def _ticks(low: float, high: float) -> list[float]:
-    """Round numbers between the two."""
-    rough = (high - low) / _TICKS
+def _ticks(low: float, high: float, count: float) -> list[float]:
+    """About ``count`` round numbers between the two."""
+    rough = (high - low) / max(count, 2)
     decade = 10.0 ** math.floor(math.log10(rough))
     step = min((decade * m for m in (1, 2, 5, 10)), key=lambda s: abs(math.log(s / rough)))
     return [step * i for i in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -37,9 +37,10 @@ class EdgeDetails(QtWidgets.QWidget):
             self.figures.setText(f"{_name(report, pair)} is no measured edge now.")
         else:
             # Nothing is measured at a hidden node, so the input's own best edge stands in.
-            touching = (edge for edge in report.edges if pair[0] in (edge.a, edge.b))
-            edge = max(touching, key=lambda edge: edge.mi, default=None)
-            nearest = f" The nearest edge that is:\n{_describe(report, edge)}" if edge else ""
+            touching = [edge for edge in report.edges if pair[0] in (edge.a, edge.b)]
+            if touching:
+                edge = max(touching, key=lambda candidate: candidate.mi)
+            nearest = f"\nNearest: {_describe(report, edge)}" if edge else ""
             self.figures.setText(f"{_name(report, pair)} is not measured.{nearest}")
 
         rate = report.sample_rate
@@ -77,5 +78,6 @@ def _describe(report: Topology, edge: Edge) -> str:
         f"{later} is {abs(edge.delay):,.1f} samples later",
     ]
     if edge.rival:
-        lines.append(f"Rival: {_name(report, (edge.rival.a, edge.rival.b))}, MI {edge.rival.mi:.3g}")
+        rival = edge.rival
+        lines.append(f"Rival: {_name(report, (rival.a, rival.b))}, MI {rival.mi:.3g}")
     return "\n".join(lines)

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import time
 
-from PyQt5 import QtCore, QtWidgets
+from PyQt5 import QtWidgets
 
 from .._native import Topology
 from .edge_details import EdgeDetails
@@ -15,7 +15,7 @@ from .tree_view import TreeView
 
 # A sink reports several times a second, so a longer silence is worth a word.
 _STALE_SECONDS = 3
-_FLAG_LINES = 4
+_FLAG_LINES = 3
 
 
 class TopologyPanel(QtWidgets.QWidget):
@@ -30,10 +30,11 @@ class TopologyPanel(QtWidgets.QWidget):
         heading = PlainLabel(title)
         heading.setStyleSheet("font-weight: bold")
         self.summary = PlainLabel("Waiting for the first report.")
+        # The summary and the flags keep their height, so that the tree holds still.
+        self.summary.setWordWrap(False)
         self.tree = TreeView()
         self.tree.selection_changed.connect(self._show_selection)
         self.details = EdgeDetails()
-        # Of fixed height, so that the tree holds still when flags come and go.
         self.flags = QtWidgets.QPlainTextEdit()
         self.flags.setReadOnly(True)
         self.flags.setPlaceholderText("No flags.")
@@ -50,9 +51,6 @@ class TopologyPanel(QtWidgets.QWidget):
         column.addWidget(self.summary)
         column.addWidget(splitter, 1)
         column.addWidget(self.flags)
-
-    def sizeHint(self) -> QtCore.QSize:
-        return QtCore.QSize(1000, 640)
 
     def show_report(self, report: Topology) -> None:
         self.tree.show_report(report)
@@ -89,7 +87,7 @@ def _summarise(report: Topology) -> str:
         return f"{samples / rate:,.1f} s" if rate else f"{samples:,} samples"
 
     if report.latent:
-        hidden = max(map(max, report.latent)) + 1 - report.channels
+        hidden = max(max(pair) for pair in report.latent) + 1 - report.channels
         found = f"{hidden} hidden node{'s' * (hidden != 1)}"
     else:
         found = f"{len(report.edges)} edge{'s' * (len(report.edges) != 1)}"

@@ -20,6 +20,8 @@ _CLICK_PIXELS = 10
 _MAX_STRETCH = 1.8
 _MAX_ZOOM = 16
 _FONT_PIXELS = (9, 15)
+# With less room, labels would hide the tree, so nodes are dots until the user zooms in.
+_MIN_LABEL_ROOM = 48
 
 
 class _Branch(NamedTuple):
@@ -37,7 +39,7 @@ class TreeView(QtWidgets.QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setMinimumSize(320, 240)
+        self.setMinimumSize(480, 360)
         self.selected: Pair | None = None
         self._report: Topology | None = None
         self._layout: Layout | None = None
@@ -45,16 +47,16 @@ class TreeView(QtWidgets.QWidget):
         self._branches: list[_Branch] = []
         self._zoom = QtGui.QTransform()
 
+    def sizeHint(self) -> QtCore.QSize:
+        return QtCore.QSize(720, 520)
+
     def show_report(self, report: Topology) -> None:
         measured = {(edge.a, edge.b): edge for edge in report.edges}
         pairs = [(min(pair), max(pair)) for pair in report.latent] or list(measured)
-        self._branches = [
-            _Branch(pair, measured.get(pair), confidence >= SURE_CONFIDENCE)
-            for pair in pairs
-            for confidence in [
-                report.latent_confidence if report.latent else measured[pair].confidence
-            ]
-        ]
+        self._branches = []
+        for pair in pairs:
+            confidence = report.latent_confidence if report.latent else measured[pair].confidence
+            self._branches.append(_Branch(pair, measured.get(pair), confidence >= SURE_CONFIDENCE))
         nodes = max([report.channels] + [b + 1 for _, b in pairs])
         self._names = [printable(report.node_name(node)) for node in range(nodes)]
         self._layout = arrange(nodes, pairs, self._layout)
@@ -90,17 +92,18 @@ class TreeView(QtWidgets.QWidget):
         font.setPixelSize(int(np.clip(room / 7, *_FONT_PIXELS)))
         painter.setFont(font)
         metrics = painter.fontMetrics()
-        texts = [
-            metrics.elidedText(name, Qt.ElideMiddle, int(np.clip(0.6 * room, 30, 140)))
-            for name in self._names
-        ]
+        width = int(np.clip(0.6 * room, 30, 140))
+        texts = [metrics.elidedText(n, Qt.TextElideMode.ElideMiddle, width) for n in self._names]
+        height, padding = 1.35 * metrics.height(), 10
+        if room < _MIN_LABEL_ROOM:
+            texts, height, padding = [""] * len(texts), 5, 0
         boxes = []
         for point, text in zip(self.node_positions(), texts):
-            height = 1.35 * metrics.height()
-            boxes.append(QRectF(0, 0, max(metrics.horizontalAdvance(text) + 10, height), height))
-            boxes[-1].moveCenter(point)
+            box = QRectF(0, 0, max(metrics.horizontalAdvance(text) + padding, height), height)
+            box.moveCenter(point)
+            boxes.append(box)
 
-        self._paint_branches(painter, boxes, widest=float(np.clip(room / 22, 3, 8)))
+        self._paint_branches(painter, boxes, widest=float(np.clip(room / 20, 2, 8)))
         self._paint_nodes(painter, self._report, boxes, texts)
 
     def _paint_branches(self, painter: QtGui.QPainter, boxes: list[QRectF], widest: float) -> None:
@@ -112,19 +115,19 @@ class TreeView(QtWidgets.QWidget):
             width = 1 + (widest - 1) * share
             colour = style.SURE if sure else style.DOUBTFUL
             if ends == self.selected:
-                painter.setPen(QtGui.QPen(style.SELECTED, width + 12, cap=Qt.RoundCap))
+                painter.setPen(QtGui.QPen(style.SELECTED, width + 12, cap=Qt.PenCapStyle.RoundCap))
                 painter.drawLine(line)
             rival = edge.rival if edge and not sure else None
             if rival:
-                painter.setPen(QtGui.QPen(colour, 1.2, Qt.DotLine))
+                painter.setPen(QtGui.QPen(colour, 1.2, Qt.PenStyle.DotLine))
                 painter.drawLine(QLineF(boxes[rival.a].center(), boxes[rival.b].center()))
-            pen = QtGui.QPen(colour, width, cap=Qt.FlatCap)
+            pen = QtGui.QPen(colour, width, cap=Qt.PenCapStyle.FlatCap)
             if not sure:
                 pen.setDashPattern([7 / width, 4 / width])
             painter.setPen(pen)
             painter.drawLine(line)
             if edge and edge.source is not None:
-                painter.fillPath(_arrowhead(line, 4 + 0.6 * widest + 0.6 * width), colour)
+                painter.fillPath(_arrowhead(line, 1 + widest + 0.6 * width), colour)
 
     def _paint_nodes(
         self, painter: QtGui.QPainter, report: Topology, boxes: list[QRectF], texts: list[str]
@@ -138,11 +141,12 @@ class TreeView(QtWidgets.QWidget):
             font.setItalic(hidden)
             font.setStrikeOut(node in dead)
             painter.setFont(font)
-            painter.setPen(QtGui.QPen(ink, 1.2, Qt.DashLine if hidden else Qt.SolidLine))
+            outline = Qt.PenStyle.DashLine if hidden else Qt.PenStyle.SolidLine
+            painter.setPen(QtGui.QPen(ink, 1.2, outline))
             painter.setBrush(self.palette().base() if hidden else self.palette().window())
             radius = 2 if hidden else box.height() / 2
             painter.drawRoundedRect(box, radius, radius)
-            painter.drawText(box, Qt.AlignCenter, text)
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
     def mousePressEvent(self, event: QtGui.QMouseEvent) -> None:
         points = self.node_positions()
@@ -150,8 +154,8 @@ class TreeView(QtWidgets.QWidget):
             (a, b): _distance(event.localPos(), QLineF(points[a], points[b]))
             for (a, b), _, _ in self._branches
         }
-        near = [pair for pair, distance in distances.items() if distance <= _CLICK_PIXELS]
-        self.selected = min(near, key=distances.__getitem__, default=None)
+        near = [(away, pair) for pair, away in distances.items() if away <= _CLICK_PIXELS]
+        self.selected = min(near)[1] if near else None
         self.selection_changed.emit()
         self.update()
 
@@ -166,7 +170,7 @@ class TreeView(QtWidgets.QWidget):
 
     def event(self, event: QtCore.QEvent) -> bool:
         """A tool tip gives the whole of a label that had to be shortened."""
-        if event.type() == QtCore.QEvent.ToolTip and isinstance(event, QtGui.QHelpEvent):
+        if event.type() == QtCore.QEvent.Type.ToolTip and isinstance(event, QtGui.QHelpEvent):
             names = [
                 name
                 for name, point in zip(self._names, self.node_positions())
