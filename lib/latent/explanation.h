@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/chowliu/topology.h>
+
+#include "spectra/coherency.h"
+
+#include <Eigen/Core>
+
+namespace gr::chowliu {
+
+/*!
+ * \brief Looks for hidden nodes or common sources behind the flag not_a_tree.
+ *
+ * Reads that flag, the edges and the sample rate of \p result. Fills in latent,
+ * latent_confidence, source_bands and the flags hidden_nodes and common_sources, where
+ * they apply. \p mi holds the rates of all pairs.
+ */
+void explain_misfit(const coherency_matrix& coherency,
+                    const Eigen::ArrayXXd& mi,
+                    topology& result);
+
+} // namespace gr::chowliu
