@@ -29,6 +29,7 @@ from ._native import (
     tree_source_f,
 )
 from .estimator import Estimator
+from .readers import Recording, RecordingError, RecordingWarning, open_recording
 from .records import estimate, spectra, timeline
 
 __all__ = [
@@ -38,6 +39,9 @@ __all__ = [
     "Link",
     "Network",
     "PairSpectra",
+    "Recording",
+    "RecordingError",
+    "RecordingWarning",
     "Rival",
     "Spectra",
     "Topology",
@@ -45,6 +49,7 @@ __all__ = [
     "decode",
     "encode",
     "estimate",
+    "open_recording",
     "read_log",
     "setting_fields",
     "spectra",

@@ -7,6 +7,8 @@ from typing import Any
 from ._native import Spectra, Topology
 from ._samples import Samples, is_frame
 from .estimator import Estimator
+from .readers import Recording
+from .replay import placed, play_whole, replay
 
 # Enough reports to see when a network changed, and few enough to read.
 _TIMELINE_REPORTS = 20
@@ -26,6 +28,8 @@ def _prepare(x: Any, settings: dict[str, Any]) -> tuple[Estimator, Samples]:
 
 
 def _finished(x: Any, settings: dict[str, Any]) -> Estimator:
+    if isinstance(x, Recording):
+        return play_whole(x, **settings)
     estimator, samples = _prepare(x, settings)
     for part in samples.slices():
         estimator.push(part)
@@ -40,7 +44,8 @@ def estimate(x: Any, **settings: Any) -> Topology:
         x: shape (channels, samples), of any numeric dtype and layout; it is never copied
             whole. Also a list of channels, a masked array, an HDF5 dataset, real numbers
             of shape (channels, samples, 2) as I and Q, a pandas DataFrame with one column
-            for each channel, or a Dask array, which is reduced across its workers.
+            for each channel, a `Recording`, or a Dask array, which is reduced across its
+            workers.
         settings: see `setting_fields()`.
 
     Raises:
@@ -51,7 +56,8 @@ def estimate(x: Any, **settings: Any) -> Topology:
 
         Samples(x).refuse_if_transposed()
         return estimate_dask(x, **settings)
-    return _finished(x, settings).result()
+    result = _finished(x, settings).result()
+    return placed(result, x.first_sample) if isinstance(x, Recording) else result
 
 
 def spectra(x: Any, **settings: Any) -> Spectra:
@@ -67,12 +73,19 @@ def timeline(x: Any, every: int | None = None, **settings: Any) -> Iterator[Topo
     """
     if settings.get("horizon") is None:
         settings["horizon"] = 0
+    if isinstance(x, Recording):
+        interval = report_interval(settings["horizon"], x.samples) if every is None else every
+        return replay(x, _whole_interval(interval), **settings)
     estimator, samples = _prepare(x, settings)
     if every is None:
         every = report_interval(estimator.settings["horizon"], samples.length)
+    return _reports(estimator, samples, _whole_interval(every))
+
+
+def _whole_interval(every: float) -> int:
     if not (every >= 1 and float(every).is_integer()):
         raise ValueError(f"every is {every}; it must be a whole number of samples, from 1")
-    return _reports(estimator, samples, int(every))
+    return int(every)
 
 
 def report_interval(horizon: int, samples: int) -> int:

@@ -53,6 +53,18 @@ class Player:
             self._position = end
 
 
+def play_whole(recording: Recording, **settings: Any) -> Estimator:
+    """A finished estimator that covers all of a recording."""
+    stretches = recording.stretches()
+    if stretches[1:]:
+        raise RecordingError(f"{recording.name}: no one tree holds across the retune at sample "
+                             f"{stretches[1][0]:,}; select one of its stretches(), or use timeline")
+    estimator = estimator_for(recording, **settings)
+    Player(recording, estimator).play(recording.samples)
+    estimator.finish()
+    return estimator
+
+
 def placed(result: Topology, first_sample: int) -> Topology:
     """The result of a stream that began at `first_sample` of a longer one."""
     if not first_sample:
