@@ -117,6 +117,9 @@ def test_no_header_or_a_header_of_numbers():
     ("time", np.arange(500) + np.r_[0, np.random.default_rng(1).uniform(-0.3, 0.3, 498), 0], 1),
     ("Date", range(45292, 45792), 1 / DAY),
     ("date", stamps("%Y%m%d"), 1 / DAY),
+    ("MESS_DATUM", stamps("%Y%m%d%H", HOUR), 1 / HOUR),
+    ("time", stamps("%Y%m%d%H%M%S", 10), 0.1),
+    ("when", stamps("%Y-%m-%d %H:%M CET", 60), 1 / 60),
     ("when", stamps("%Y-%m-%d"), 1 / DAY),
     ("when", stamps("%d.%m.%Y"), 1 / DAY),
     ("when", stamps("%d/%m/%y"), 1 / DAY),
@@ -133,6 +136,11 @@ def test_no_header_or_a_header_of_numbers():
 ])
 def test_time_gives_the_rate(name, times, rate):
     assert_reads(write(lines(times=times, time_name=name)), rate=rate)
+
+
+def test_names_above_units_and_statistics():
+    header, *rows = lines(times=range(0, 1000, 2))
+    assert_reads(write([header, "ms,degC,rel,mbar", ",Avg,Min,Max", *rows]), rate=500)
 
 
 def test_clock_coarser_than_the_rows():
@@ -204,9 +212,11 @@ def test_files_are_lined_up_by_time():
         assert_reads(files, X[:, 30:480], list(ranges), 1 / DAY, columns=["mittel"])
 
 
+@pytest.mark.filterwarnings("ignore:.*left out")
 def test_files_that_cannot_be_lined_up():
     first = write(lines(times=range(500)))
     for times, cause in ((range(600, 1100), "no time in common"),
+                         (stamps("day %j of %Y"), "b.csv: times such as 'day 001 of 2024'"),
                          (range(0, 1000, 2), "a.csv has 1 Hz, but b.csv has 0.5 Hz")):
         with pytest.raises(RecordingError, match=cause):
             open_recording([first, write(lines(times=times), "b.csv")])

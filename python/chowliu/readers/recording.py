@@ -254,6 +254,10 @@ def _overlap(sources: Sequence[Source]) -> tuple[list[int], int]:
 
 def _entries(sources: Sequence[Source]) -> list[int]:
     """Each file's first sample on a common scale, which starts at 0."""
+    for source in sources:
+        if source.unread_time and len(sources) > 1:
+            raise RecordingError(f"{source.path}: times such as {source.unread_time!r} cannot be "
+                                 "read; give --time-column none if the files start together")
     times = [source.first_time for source in sources if source.first_time is not None]
     if len(times) < len(sources):
         if times:

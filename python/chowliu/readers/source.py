@@ -73,6 +73,7 @@ class Source:
     first_time: float | None = None  # of a table, in the unit of time_step
     time_step: float = 1
     uneven_times: int | None = None  # a checksum of times that lie on no grid
+    unread_time: str | None = None  # an example of a table's times, if they make no sense
     holds_iq: bool = False  # the format says that its two channels are I and Q
     is_local: bool = False  # its storage cannot be sent to another process
     companions: Sequence[Path] = ()  # other files that were read

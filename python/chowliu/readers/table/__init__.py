@@ -52,7 +52,7 @@ def open_table(path: Path, options: Options) -> Source:
     grid = times.grid() if times else None
     if grid is None or columns.time is None:
         return Source(path, _Table(values, kept, Grid(values.rows, 0, 1)), names=names,
-                      is_local=True)
+                      unread_time=columns.unread_time, is_local=True)
     return _timed_source(path, _Table(values, kept, grid), names, grid, columns.time)
 
 

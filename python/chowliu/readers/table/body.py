@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -40,26 +40,28 @@ class Body:
         self._next_line = head.skipped_lines + 1
 
     def __iter__(self) -> Iterator[Chunk]:
-        head, time = self._head, self._columns.time
-        width = len(head.names)
-        size = self._path.stat().st_size
-        texts = {column for column, kind in enumerate(head.kinds) if kind == Kind.WORD}
-        texts |= {width, *(time.columns if time and time.formats else [])}
+        head, size = self._head, self._path.stat().st_size
         with self._path.open("rb") as raw, io.TextIOWrapper(raw, head.encoding, "replace") as text:
             for _ in range(head.skipped_lines):
                 text.readline()
-            # The column past the last shows rows that are too long, which pandas can cut
-            # without a word.
-            frames = pd.read_csv(
-                text, sep=head.separator or r"\s+", decimal=self._columns.style.decimal,
-                header=None, names=range(width + 1), index_col=False, skipinitialspace=True,
-                skip_blank_lines=False, dtype=dict.fromkeys(texts, object), low_memory=False,
-                # Only empty cells are NaN here: an empty row is skipped, a row of NaN is not.
-                keep_default_na=False, na_values=[""], chunksize=max(1, _CHUNK_CELLS // width))
+            frames = self._frames(text)
             while (frame := self._next(frames)) is not None:
                 yield self._chunk(frame)
                 if self._options.progress:
                     self._options.progress(self._path, raw.tell(), size)
+
+    def _frames(self, text: IO[str]) -> Iterator[Any]:
+        head, time = self._head, self._columns.time
+        width = len(head.names)
+        texts = {column for column, kind in enumerate(head.kinds) if kind == Kind.WORD}
+        texts |= {width, *(time.columns if time and time.formats else [])}
+        # The column past the last shows rows that are too long, which pandas can cut without
+        # a word. Only empty cells are NaN here: an empty row is skipped, a row of NaN is not.
+        yield from pd.read_csv(
+            text, sep=head.separator or r"\s+", decimal=self._columns.style.decimal, header=None,
+            names=range(width + 1), index_col=False, skipinitialspace=True, skip_blank_lines=False,
+            dtype=dict.fromkeys(texts, object), keep_default_na=False, na_values=[""],
+            low_memory=False, chunksize=max(1, _CHUNK_CELLS // width))
 
     def _next(self, frames: Iterator[Any]) -> Any:
         try:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .stamps import DAY
+from .stamps import COMPACT, DAY
 
 _TIME = {"time", "timestamp", "datetime", "zeit", "zeitstempel", "temps", "tiempo", "epoch",
          "unixtime", "elapsed", "utc"}
@@ -38,13 +38,16 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name).casefold())
 
 
-def is_compact_date(name: str, values: NDArray[Any]) -> bool:
-    """Whether numbers are dates such as 20240131."""
-    month, day = values // 100 % 100, values % 100
-    plausible = ((values % 1 == 0) & (values > 1800_00_00) & (values < 2200_00_00)
-                 & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31))
+def is_compact_date(name: str, cells: Sequence[str], values: NDArray[Any]) -> bool:
+    """Whether numbers are dates such as 20240131 or 202401311200."""
     named = not name or bool({*_words(name)} & (_DATE | _TIME | {"day"}))
-    return len(values) > 1 and bool(plausible.all()) and (named or _runs_one_way(values))
+    return (len(values) > 1 and all(map(COMPACT.fullmatch, cells))
+            and (named or _runs_one_way(values)))
+
+
+def names_a_clock(name: str) -> bool:
+    words = {*_words(name)}
+    return bool(words & (_TIME | _DATE)) and words <= _TIME | _DATE | {*_UNITS}
 
 
 def _runs_one_way(values: NDArray[Any]) -> bool:
@@ -52,7 +55,7 @@ def _runs_one_way(values: NDArray[Any]) -> bool:
     return bool(steps.any() and max((steps >= 0).mean(), (steps <= 0).mean()) >= 0.9)
 
 
-def is_named_time(name: str) -> bool:
+def _suggests_time(name: str) -> bool:
     words = _words(name)
     return bool({*words} & (_TIME | _DATE)) or (bool(words) and words[0] in ("t", *_UNITS))
 
@@ -60,14 +63,14 @@ def is_named_time(name: str) -> bool:
 def counts_rows(name: str, values: NDArray[Any]) -> bool:
     """Whether a column of numbers is a time or an index, from its name and first values."""
     words = {*_words(name)}
-    if words and words <= _TIME | _DATE | {*_UNITS} and words & (_TIME | _DATE):
+    if names_a_clock(name):
         return True
     if len(values) < _LEAST_RAMP or not _runs_one_way(values):
         return False
     steps = np.diff(values)
     step = np.median(steps)
     even = step != 0 and np.mean(np.abs(steps - step) <= _RAMP_JITTER * abs(step)) >= 0.9
-    if is_named_time(name) or name == "#" or words & _INDEX:
+    if _suggests_time(name) or name == "#" or words & _INDEX:
         # A short name may as well be that of a signal, such as T, which merely rises here.
         return bool(even or words & (_TIME | _DATE) or _is_steady(steps))
     return bool(even and (steps != 0).all() or _is_steady(steps) and not name)
@@ -85,7 +88,7 @@ def scale(name: str, values: NDArray[Any]) -> tuple[float, float] | None:
     typical = float(np.median(np.abs(values))) if len(values) else 0
     if unit is None and {*words} & _DATE and _SERIAL_DAYS[0] <= typical < _SERIAL_DAYS[1]:
         return DAY, -_SERIAL_DAY_OF_1970 * DAY
-    if unit is None and (is_named_time(name) or typical > 1e9):
+    if unit is None and (_suggests_time(name) or typical > 1e9):
         # Counts since 1970 show their unit by their size.
         unit = next((u for u in (1e-9, 1e-6, 1e-3) if 1e9 < typical * u < 1e10), 1.0)
     if unit is None and (values % 1 != 0).any() and not {*words} & _INDEX:

@@ -28,6 +28,7 @@ class Columns:
     style: NumberStyle
     channels: list[int]
     time: TimeColumns | None
+    unread_time: str | None  # a cell of a column that is named as a clock, but is no such thing
 
 
 def _style(path: Path, head: Head, options: Options) -> NumberStyle:
@@ -52,11 +53,15 @@ def _find(path: Path, wanted: str | int, names: list[str]) -> int:
     return column
 
 
+def _is_compact_date(head: Head, column: int, values: NDArray[np.float64]) -> bool:
+    return clock.is_compact_date(head.names[column], head.cells(column), values)
+
+
 def _time(head: Head, candidates: list[int], values: dict[int, NDArray[np.float64]],
           day_first: bool | None) -> TimeColumns | None:
     """The best clock that the candidate columns make."""
-    texts = {column: head.cells(column) for column in candidates if column not in values
-             or clock.is_compact_date(head.names[column], values[column])}
+    texts = {column: list(map(stamps.spell_out, head.cells(column))) for column in candidates
+             if column not in values or _is_compact_date(head, column, values[column])}
     varying = [column for column, cells in texts.items() if len(set(cells)) > 1]
     dates = [column for column, cells in texts.items() if stamps.has_date(cells[0])]
     clocks = [column for column in varying if column not in dates]
@@ -85,7 +90,7 @@ def choose_columns(path: Path, head: Head, options: Options) -> Columns:
     counters = [column for column, kind in enumerate(head.kinds)
                 if kind == Kind.STAMP or column in calendar or (kind == Kind.NUMBER and (
                     clock.counts_rows(head.names[column], values[column])
-                    or clock.is_compact_date(head.names[column], values[column])))]
+                    or _is_compact_date(head, column, values[column])))]
     counters = [column for column in counters if column not in chosen]
 
     if str(options.time_column).lower() == "none" and options.time_column is not None:
@@ -111,4 +116,6 @@ def choose_columns(path: Path, head: Head, options: Options) -> Columns:
     if unused and not chosen:
         warn(path, "columns of text, times or counters are left out: "
                    + listing([names[column] for column in unused]))
-    return Columns(names, style, channels, time)
+    unread = [head.cells(column)[0] for column in unused if head.kinds[column] == Kind.WORD
+              and clock.names_a_clock(names[column]) and not time and options.time_column is None]
+    return Columns(names, style, channels, time, unread[0] if unread else None)

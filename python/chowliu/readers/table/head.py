@@ -14,6 +14,7 @@ from bs4 import UnicodeDammit
 
 from ..source import Options, RecordingError
 from .cells import Kind, kind_of, tidy
+from .clock import names_a_clock
 
 _HEAD_BYTES = 1 << 18
 _HEAD_LINES = 400  # enough to get past any preamble, and to see how numbers are written
@@ -22,9 +23,9 @@ _MOST_HEAD_BYTES = 1 << 23
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # in turn, where there is no byte-order mark
 _RUN = 5  # data rows in a row that mark the table's start
 _NUMBER_WEIGHT = 4  # a column is a signal if a fifth of its cells are numbers
-_HEADER_ROWS = 3  # names, units and statistics, at most
-_UNIT = re.compile(r"-*|[\[(].*[\])]|.*[/°%].*|[kmuµμn]?(V|A|W|Hz|Pa|g|m|s|T)|dB\w*|units?",
-                   re.I)
+_HEADER_ROWS = 3  # names, units and statistics
+_UNIT = re.compile(r"-*|[\[(].*[\])]|.*[/°%].*|[kmuµμn]?(V|A|W|Hz|Pa|g|m|s|T)|dB\w*|units?"
+                   r"|(volt|amp|ampere|watt|count|second)s?", re.I)
 
 Row = list[str]
 
@@ -161,8 +162,10 @@ def _header(above: list[Row], kinds: list[Kind]) -> tuple[Row, Row]:
             is_units = len(set(own)) < len(own) or all(map(_UNIT.fullmatch, own))
             candidates.append((names, is_units))
     blank = [""] * len(kinds)
+    timed = [any(map(names_a_clock, names)) and all(kind_of(name) == Kind.WORD for name in names)
+             for names, _ in candidates]
     for i, (names, is_units) in enumerate(candidates):
-        if not is_units:
+        if timed[i] or not (is_units or any(timed)):
             return names, candidates[i - 1][0] if i else blank
     if candidates and sum(map(bool, candidates[0][0])) > (len(kinds) > 1):
         return candidates[0][0], blank

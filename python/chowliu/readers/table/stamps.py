@@ -17,7 +17,18 @@ _DATE = (r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[-. ]+[a-z]{3,9}[-. ]+\d{2,4}"
 _STAMP = re.compile(
     rf"^(?=.)(?P<date>{_DATE})?(?:(?:^|[T_ ,]+)(?P<hours>\d+):(?P<minutes>\d\d)"
     r"(?::(?P<seconds>\d\d))?(?:[.,](?P<fraction>\d+))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)? ?(?:(?P<sign>[+-])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?$", re.I)
+    r" ?(?:z|utc|[a-z]{2,3}[tz])? ?"
+    r"(?:(?P<sign>[+-])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?$", re.I)
+COMPACT = re.compile(r"((?:1[89]|2[01])\d\d(?:0\d|1[0-2])(?:[0-2]\d|3[01]))"
+                     r"([01]\d|2[0-4])?([0-5]\d)?([0-5]\d)?")
+
+
+def spell_out(cell: str) -> str:
+    """202401311200 as 20240131 12:00:00; anything else as it is."""
+    match = COMPACT.fullmatch(cell)
+    if not match or len(cell) == len(match[1]):
+        return cell
+    return f"{match[1]} {match[2]}:{match[3] or '00'}:{match[4] or '00'}"
 
 
 def is_stamp(cell: str) -> bool:
@@ -53,7 +64,7 @@ def to_seconds(cells: Any, formats: list[str]) -> NDArray[np.float64]:
 
     What does not parse is NaN. Times without a zone are taken as UTC.
     """
-    fields = cells.str.extract(_STAMP)
+    fields = (cells.map(spell_out) if formats == ["%Y%m%d"] else cells).str.extract(_STAMP)
 
     def number(name: str) -> Any:
         return fields[name].astype(float).fillna(0).to_numpy()
