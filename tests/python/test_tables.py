@@ -212,14 +212,14 @@ def test_files_are_lined_up_by_time():
         assert_reads(files, X[:, 30:480], list(ranges), 1 / DAY, columns=["mittel"])
 
 
-@pytest.mark.filterwarnings("ignore:.*left out")
 def test_files_that_cannot_be_lined_up():
     first = write(lines(times=range(500)))
     for times, cause in ((range(600, 1100), "no time in common"),
-                         (stamps("day %j of %Y"), "b.csv: times such as 'day 001 of 2024'"),
                          (range(0, 1000, 2), "a.csv has 1 Hz, but b.csv has 0.5 Hz")):
         with pytest.raises(RecordingError, match=cause):
             open_recording([first, write(lines(times=times), "b.csv")])
+    with pytest.warns(RecordingWarning), pytest.raises(RecordingError, match="such as 'day 001'"):
+        open_recording([first, write(lines(times=stamps("day %j")), "b.csv")])
 
 
 def changed(rows, line, text):

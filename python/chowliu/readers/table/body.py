@@ -23,6 +23,7 @@ from .columns import Columns, TimeColumns
 from .head import Head
 
 _CHUNK_CELLS = 1 << 18
+_SWAP_MARKS = str.maketrans(",.", ".,")
 
 
 @dataclass(frozen=True)
@@ -112,13 +113,20 @@ class Body:
         if cells.dtype.kind in "iuf":
             numbers: NDArray[np.float64] = cells.to_numpy(float)
             return numbers
-        codes, texts = pd.factorize(cells.astype(str))
+        # One NaN makes a whole chunk text, so pandas takes the plain numbers first.
+        cells = cells.astype(str)
+        pointed = cells if self._columns.style.decimal == "." else cells.str.translate(_SWAP_MARKS)
+        numbers = np.array(pd.to_numeric(pointed, errors="coerce"), float)
+        odd = np.isnan(numbers)
+        cells = cells[odd]
+        codes, texts = pd.factorize(cells)
         parsed = [np.nan if tidy(text) in self._options.missing else self._columns.style.parse(text)
                   for text in texts]
         if strict and None in parsed:
             code = parsed.index(None)
             raise self._no_number(cells.index[np.argmax(codes == code)], cells.name, texts[code])
-        return np.array([*parsed, np.nan], float)[codes]
+        numbers[odd] = np.array([*parsed, np.nan], float)[codes]
+        return numbers
 
     def _no_number(self, line: int, column: int, cell: str) -> RecordingError:
         advice = "--missing names what marks a missing value, and --columns what to read"
