@@ -41,7 +41,7 @@ py::dict described_flags(const topology& result)
 }
 
 //! A read-only view, since mi[a, b] in a loop must not copy the matrix each time.
-py::array mi_matrix(const py::object& self)
+py::array_t<double> mi_matrix(const py::object& self)
 {
     const auto& result = self.cast<const topology&>();
     if (result.mi.empty()) {
@@ -53,7 +53,7 @@ py::array mi_matrix(const py::object& self)
     py::array_t<double> matrix(
         { result.channels, result.channels }, result.mi.data(), self);
     matrix.attr("setflags")("write"_a = false);
-    return std::move(matrix);
+    return matrix;
 }
 
 //! Most fields convert as they are; these overloads cover those that do not.
