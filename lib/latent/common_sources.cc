@@ -20,7 +20,7 @@ constexpr float shared_misfit = 6;
 //! Two sources leave nothing to test with fewer inputs.
 constexpr std::size_t min_factor_inputs = 5;
 //! The bins that are looked at closely. A fit costs far more than an inverse.
-constexpr std::size_t inverted_bins = 16;
+constexpr std::size_t inverted_bins = 64;
 constexpr std::size_t fitted_bins = 5;
 //! The share of the inputs' dependence that the sources may leave unexplained.
 constexpr double model_tolerance = 0.015;

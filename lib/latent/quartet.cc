@@ -51,6 +51,7 @@ separation measure_separation(pair_cache& pairs, int a, int b, int c, int d)
     ArrayXf product(bins);
     ArrayXf noise(bins);
     ArrayXf loss(bins);
+    ArrayXf strength(bins);
 #pragma omp simd
     for (Eigen::Index k = 0; k < bins; ++k) {
         const auto measured = [k](const pair_evidence& pair) {
@@ -63,6 +64,7 @@ separation measure_separation(pair_cache& pairs, int a, int b, int c, int d)
             return g(ab) * g(cd) - (g(ac) * g(bd) + g(ad) * g(bc)) / 2;
         };
         contrast[k] = contrast_of(restored);
+        strength[k] = measured(ab) * measured(cd);
         correction[k] = std::abs(contrast[k] - contrast_of(measured));
 
         // At one node, the contrast has the variance 2 product noise / L. There u is the
@@ -91,14 +93,14 @@ separation measure_separation(pair_cache& pairs, int a, int b, int c, int d)
     const float overlap = pairs.coherency().windowed ? hann_variance_factor : 1;
     const double variance =
         2 * chance * overlap * (weight.square() * product * noise).sum();
-    const double typical_loss = (weight * product * loss.sqrt()).sum();
+    const double typical_loss = std::max((weight * strength * loss.sqrt()).sum(), 0.0F);
     const double error = std::hypot(std::sqrt(variance),
                                     model_error * typical_loss,
                                     leakage_error * (weight * correction).sum());
     if (error == 0) {
         return {};
     }
-    return { (weight * contrast).sum() / error, error / typical_loss };
+    return { (weight * contrast).sum() / error, error / std::max(typical_loss, error) };
 }
 
 } // namespace gr::chowliu

@@ -9,8 +9,8 @@ namespace {
 
 //! Times the chance level from which a bin's signature is good to about a tenth.
 constexpr double occupied_level = 12;
-//! A band must reach this somewhere, so that a weak one does not fall into pieces.
-constexpr double peak_level = 36;
+//! The same, summed over a band: a few bins that only just pass are not one.
+constexpr double band_level = 80;
 //! In a gap, no pair has more than a few times the chance level, or than this share of
 //! what the bands beside it have. Fading links do not all get as quiet at once.
 constexpr double gap_level = 5;
@@ -136,7 +136,7 @@ std::vector<bin_range> signatures::occupied() const
     for (const bin_range run : runs_of(all, [&](int place) {
              return d_level[place] > occupied_level * d_chance;
          })) {
-        if (d_level.segment(run.first, run.size()).maxCoeff() < peak_level * d_chance) {
+        if (d_level.segment(run.first, run.size()).sum() < band_level * d_chance) {
             continue;
         }
         if (ranges.empty() || is_gap(ranges.back(), run)) {
