@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "planning/more_samples.h"
 
+#include <gnuradio/chowliu/report.h>
+
 #include <boost/math/distributions/students_t.hpp>
 
 #include <algorithm>
@@ -9,7 +11,6 @@
 namespace gr::chowliu {
 namespace {
 
-constexpr double sure = 0.95;
 //! An edge's confidence is the t distribution of its margin, from eight batches.
 constexpr double degrees_of_freedom = 7;
 //! A margin that looks like a tie is typically about this many standard errors wide.
@@ -21,7 +22,7 @@ constexpr double growth_step = 1.15;
 
 std::optional<std::int64_t> more_samples(const topology& result)
 {
-    if (result.confidence >= sure || result.flags.count(flag_code::not_a_tree) != 0) {
+    if (result.confidence >= sure_confidence || result.flags.count(flag_code::not_a_tree) != 0) {
         return std::nullopt;
     }
     const boost::math::students_t noise(degrees_of_freedom);
@@ -44,7 +45,7 @@ std::optional<std::int64_t> more_samples(const topology& result)
         return sum;
     };
     double growth = growth_step;
-    while (doubt(growth) > 1 - sure) {
+    while (doubt(growth) > 1 - sure_confidence) {
         growth *= growth_step;
     }
     return std::llround((growth - 1) * static_cast<double>(result.samples));
