@@ -16,7 +16,7 @@ bin_matrix(const coherency_matrix& coherency, const std::vector<int>& inputs, in
     const auto count = static_cast<Eigen::Index>(inputs.size());
     Eigen::MatrixXcd matrix = Eigen::MatrixXcd::Identity(count, count);
     for (Eigen::Index i = 0; i < count; ++i) {
-        for (Eigen::Index j = 0; j < i; ++j) {
+        for (Eigen::Index j = i + 1; j < count; ++j) {
             matrix(i, j) = coherency.pair(inputs[i], inputs[j])[bin];
             matrix(j, i) = std::conj(matrix(i, j));
         }
