@@ -11,9 +11,6 @@
 
 namespace gr::chowliu {
 
-//! Coherence is held below 1 by what float32 sums can resolve, so that MI stays finite.
-constexpr float max_coherence = 1 - 1e-6F;
-
 //! One pair's coherency over the bins, without a copy.
 struct coherency_view {
     const float* real = nullptr;

@@ -8,6 +8,9 @@ namespace gr::chowliu {
 //! Bins are stored in groups of this many, the widest vector of floats in use.
 constexpr int group_bins = 16;
 
+//! Coherence is held below 1 by what float32 sums can resolve, so that MI stays finite.
+constexpr float max_coherence = 1 - 1e-6F;
+
 //! The bins of an M-point DFT that are kept, in DFT order: all, or half for real inputs.
 struct frequency_grid {
     int length = 0; //!< M

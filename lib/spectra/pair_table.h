@@ -4,6 +4,7 @@
 #include "spectra/frequency_grid.h"
 #include "support/aligned_buffer.h"
 
+#include <algorithm>
 #include <cstddef>
 
 namespace gr::chowliu {
@@ -36,6 +37,7 @@ public:
         return a * (2 * channels - a - 1) / 2 + b;
     }
 
+    void set_zero() { std::fill(d_values.begin(), d_values.end(), T{}); }
     bool empty() const { return d_values.empty(); }
     std::size_t stride() const { return d_stride; }
     T* row(int a, int b) { return &d_values[index(d_channels, a, b) * d_stride]; }
@@ -47,7 +49,11 @@ public:
     template <class Archive>
     void serialize(Archive& archive)
     {
-        archive(d_channels, d_stride, d_values);
+        archive(d_channels, d_stride);
+        d_values.resize(pairs(d_channels) * d_stride);
+        for (std::size_t first = 0; first < d_values.size(); first += d_stride) {
+            archive_floats(archive, &d_values[first], d_stride - group_bins);
+        }
     }
 
 private:

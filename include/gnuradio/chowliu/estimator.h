@@ -97,7 +97,8 @@ public:
     //! Forgets the samples and flags so far, but keeps the position and the radio's tags.
     void restart();
 
-    //! Applies new settings. A new method, segment_length, delays or horizon restarts.
+    //! Applies new settings. Those that shape what is summed make it restart: method,
+    //! segment_length, bands, delays and horizon.
     //! \throws std::invalid_argument for bad settings, and then changes nothing
     void configure(const chowliu::settings& settings);
 

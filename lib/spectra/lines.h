@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "spectra/coherency.h"
+#include "spectra/segmenter.h"
+
+#include <vector>
+
+namespace gr::chowliu {
+
+/*!
+ * The tones in each input, and the bins that they reach.
+ *
+ * A tone carries no information, yet makes any two inputs that share it coherent. Tones
+ * are found in one long spectrum, in which even a narrow modulated signal is broad.
+ */
+class line_map
+{
+public:
+    line_map() = default;
+    line_map(int channels, const frequency_grid& grid);
+
+    //! How many samples a survey should see, to resolve far more than the segments do.
+    static index_t survey_samples(const segmentation& cut)
+    {
+        return index_t{ 2 } * cut.block();
+    }
+
+    //! Adds the tones that \p channel holds during the times \p span.
+    void
+    survey(const history& samples, int channel, const track& clock, const interval& span);
+    void add(const line_map& other);
+    //! The same tones over other bins.
+    line_map on(const frequency_grid& grid) const;
+
+    bool covers(int channel, int bin) const { return d_masks[channel][bin] != 0; }
+    //! The largest share of the bins that any input's tones reach.
+    double coverage() const;
+    //! Whether the spectrum has a narrow peak that no known tone explains.
+    bool has_new_peak(int channel, const Eigen::ArrayXf& power, double segments) const;
+
+    //! Where both inputs have a tone, lowers the coherence to that of the bins around.
+    void cap(int a, int b, float* row) const;
+    void cap(coherency_matrix& coherency, thread_pool& pool) const;
+
+    //! Frequencies that two inputs or more share, in cycles a sample, and those inputs.
+    std::pair<std::vector<double>, std::vector<int>> shared() const;
+
+    template <class Archive>
+    void serialize(Archive& archive)
+    {
+        archive(d_grid, d_tones, d_masks);
+    }
+
+private:
+    struct tone {
+        double frequency = 0;
+        double strength = 0; //!< its power over the density around it
+
+        template <class Archive>
+        void serialize(Archive& archive)
+        {
+            archive(frequency, strength);
+        }
+    };
+
+    void add(int channel, const tone& found);
+
+    frequency_grid d_grid;
+    std::vector<std::vector<tone>> d_tones;
+    std::vector<std::vector<char>> d_masks;
+};
+
+} // namespace gr::chowliu
