@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "inference/tree_test.h"
+
+#include "kernels/readout_kernels.h"
+#include "support/distributions.h"
+
+#include <numeric>
+
+namespace gr::chowliu {
+namespace {
+
+constexpr double false_alarm_chance = 0.002;
+// Finite segments blur every link a little, and with enough samples that alone is
+// significant. So a misfit must also be this share of the weaker leg of its path...
+constexpr double least_share = 0.05;
+// ...and this rate, over the whole band.
+constexpr double least_rate = 1e-3;
+// Pairs whose path and whose own rate are both lost in noise are not worth testing.
+constexpr double least_significance = 3;
+constexpr double fewest_segments = 4;
+
+} // namespace
+
+double partial_rate(const coherency_matrix& coherency,
+                    int a,
+                    int b,
+                    int given,
+                    const float* weights,
+                    float* coherence)
+{
+    const coherency_view first = coherency.pair(a, given);
+    const coherency_view second = coherency.pair(given, b);
+    const kernels::triangle_rows rows{ coherency.values.row(a, b),
+                                       first.real,
+                                       second.real,
+                                       first.imag_sign,
+                                       second.imag_sign };
+    return kernels::partial_information(
+        rows, weights, coherency.grid.padded_bins(), coherence);
+}
+
+std::vector<int>
+misfitting_inputs(const ranking& pairs, const forest& tree, thread_pool& pool)
+{
+    const coherency_matrix& coherency = pairs.coherency;
+    const mi_rates& rates = pairs.rates;
+    aligned_buffer<float> weights = coherency.bin_weight;
+    for (int bin = 0; bin < coherency.grid.bins(); ++bin) {
+        weights[bin] = coherency.line_bins[bin] ? 0 : weights[bin];
+    }
+    const double bandwidth = std::accumulate(weights.begin(), weights.end(), 0.0);
+    if (bandwidth == 0) {
+        return {};
+    }
+    const double tests = static_cast<double>(pair_table<float>::pairs(tree.nodes() - 1));
+    const double threshold = gamma_threshold(
+        rates.shape() * bandwidth / rates.bandwidth(), false_alarm_chance / tests);
+
+    std::vector<std::vector<int>> partners(tree.nodes());
+    pool.for_each(tree.nodes(), [&](int a, int /*thread*/) {
+        std::vector<int> first_step(tree.nodes());
+        tree.walk_from(a, [&](int b, int previous) {
+            const int via = first_step[b] = previous == a ? b : first_step[previous];
+            if (b < a || via == b ||
+                std::max(rates.significance(b, a), rates.significance(b, via)) <
+                    least_significance) {
+                return;
+            }
+            const double segments = std::min({ coherency.segments(b, a),
+                                               coherency.segments(via, a),
+                                               coherency.segments(b, via) });
+            if (segments < fewest_segments) {
+                return;
+            }
+            const double bias = bandwidth / (segments - 2);
+            const double floor = std::max(
+                least_rate * bandwidth,
+                least_share * std::min(rates.corrected(via, a), rates.corrected(b, via)));
+            if (partial_rate(coherency, a, b, via, weights.data()) >
+                threshold * bias + floor) {
+                partners[a].push_back(b);
+            }
+        });
+    });
+
+    std::set<int> inputs;
+    for (int a = 0; a < tree.nodes(); ++a) {
+        for (const int b : partners[a]) {
+            // A pair that the user forbade is known not to fit.
+            if (pairs.is_allowed(a, b)) {
+                inputs.insert({ a, b });
+            }
+        }
+    }
+    return { inputs.begin(), inputs.end() };
+}
+
+} // namespace gr::chowliu
