@@ -1,0 +1,393 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "estimator_state.h"
+
+#include "inference/infer.h"
+#include "planning/more_samples.h"
+#include "supervision/segment_length.h"
+#include "support/raise_flag.h"
+#include "support/refuse.h"
+
+#include <sched.h>
+
+namespace gr::chowliu {
+namespace {
+
+constexpr double gibibyte = 1 << 30;
+// The ring may grow to this to bridge delays and gaps.
+constexpr double most_history_bytes = 4 * gibibyte;
+// A retune's tag can come before the tuner has moved.
+constexpr double settling_seconds = 0.01;
+constexpr index_t least_settling = 8192;
+// A tree summed over two networks need be neither.
+constexpr double mixed_confidence = 0.5;
+
+int usable_cores()
+{
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) {
+        return CPU_COUNT(&allowed);
+    }
+#endif
+    return static_cast<int>(std::thread::hardware_concurrency());
+}
+
+int thread_count(int channels, const settings& options)
+{
+    // With fewer inputs a thread's share of a block is done before another has heard.
+    constexpr int channels_per_thread = 4;
+    constexpr int most_threads = 8;
+    return options.threads > 0 ? options.threads
+                               : std::max(1,
+                                          std::min({ channels / channels_per_thread,
+                                                     usable_cores(),
+                                                     most_threads }));
+}
+
+//! How far apart inputs may be.
+index_t reach(int channels, sample_kind kind)
+{
+    const double sample_bytes = sizeof(float) * (kind == sample_kind::complex ? 2 : 1);
+    return std::min(max_delay,
+                    static_cast<index_t>(most_history_bytes / sample_bytes / channels));
+}
+
+alignment delayed_by(const std::vector<index_t>& delays, int channels)
+{
+    alignment tracks(channels);
+    for (std::size_t channel = 0; channel < delays.size(); ++channel) {
+        tracks[channel].delay = static_cast<double>(delays[channel]);
+    }
+    return tracks;
+}
+
+void check(int channels, sample_kind kind, const settings& options)
+{
+    options.validate(channels, kind);
+    const segmentation cut(
+        channels,
+        { preferred_length(channels, options), kind == sample_kind::complex },
+        options.method);
+    if (const double needed = memory_needed(channels, cut, options.horizon) / gibibyte;
+        needed > max_memory_gib) {
+        refuse("{} channels at a segment_length of {} need {:.0f} GiB, but the limit is "
+               "{} GiB; use shorter segments or fewer channels",
+               channels,
+               cut.grid.length,
+               std::ceil(needed),
+               max_memory_gib);
+    }
+    if (const index_t apart =
+            offset_range(delayed_by(options.delays, channels), 0).size();
+        apart > reach(channels, kind)) {
+        refuse("delays lie {} samples apart, but the limit for {} channels is {}",
+               apart,
+               channels,
+               reach(channels, kind));
+    }
+}
+
+index_t fewest_samples(int channels, sample_kind kind, const settings& options)
+{
+    const frequency_grid grid{ std::max(options.segment_length, min_segment_length),
+                               kind == sample_kind::complex };
+    return segmentation(channels, grid, options.method).span(2) +
+           offset_range(delayed_by(options.delays, channels), 0).size();
+}
+
+bool is_enough(const reading& now)
+{
+    return !now.is_empty() && now.seen().moments().segments >= 2;
+}
+
+template <class Sample>
+sample_view view_of(const Sample* rows, index_t samples, sample_kind kind)
+{
+    constexpr auto size = static_cast<std::ptrdiff_t>(sizeof(Sample));
+    return { rows, scalar_type::float32, kind, samples, samples * size, size };
+}
+
+} // namespace
+
+std::vector<double> estimator::impl::gains(const front_end& inputs) const
+{
+    std::vector<double> total = inputs.gains;
+    for (int channel = 0; channel < samples.channels(); ++channel) {
+        total[channel] *= converter.scale(channel);
+    }
+    return total;
+}
+
+input_frame estimator::impl::frame(const reading& now) const
+{
+    return { radios.sample_rate(options.sample_rate),
+             gains(now.inputs),
+             now.inputs.tracks,
+             now.time };
+}
+
+void estimator::impl::start_afresh(flag_code cause, const flag& event)
+{
+    supervisor.start_afresh(samples, 0, delayed_by(options.delays, samples.channels()));
+    raise(supervisor.events, cause, event);
+}
+
+void estimator::impl::hear_radios()
+{
+    const index_t position = samples.position();
+    const radio_news news = radios.take_news(position, options.sample_rate);
+    const index_t limit = reach(samples.channels(), kind());
+    const auto too_far = [&](index_t apart) {
+        return flag{ {},
+                     position,
+                     { static_cast<double>(apart), static_cast<double>(limit) } };
+    };
+    if (!news.delays.empty() && options.delays.empty()) {
+        const alignment hint = delayed_by(news.delays, samples.channels());
+        if (const index_t apart = offset_range(hint, 0).size(); apart > limit) {
+            raise(supervisor.events, flag_code::out_of_reach, too_far(apart));
+        } else {
+            supervisor.start_afresh(samples, 0, hint);
+        }
+    }
+    if (!news.lost.empty()) {
+        flag event{ {},
+                    position,
+                    { static_cast<double>(
+                        *std::max_element(news.lost.begin(), news.lost.end())) } };
+        interval ends{ history::never, 0 };
+        for (int channel = 0; channel < samples.channels(); ++channel) {
+            const index_t end = samples.end(channel) + news.lost[channel];
+            ends = { std::min(ends.first, end), std::max(ends.end, end) };
+            if (news.lost[channel] > 0) {
+                event.channels.push_back(channel);
+            }
+        }
+        raise(supervisor.events, flag_code::overflow, event);
+        if (ends.size() > limit) {
+            start_afresh(flag_code::out_of_reach, too_far(ends.size()));
+        } else {
+            samples.add_gap(news.lost);
+        }
+    }
+    if (!news.retuned.empty()) {
+        const double settling =
+            std::min(settling_seconds * radios.sample_rate(options.sample_rate),
+                     static_cast<double>(max_delay));
+        supervisor.start_afresh(samples,
+                                std::max(least_settling, static_cast<index_t>(settling)),
+                                delays_only(supervisor.tracks(), samples.end()));
+        raise(supervisor.events, flag_code::retuned, { news.retuned, position, {} });
+    }
+}
+
+index_t estimator::impl::advance()
+{
+    index_t wanted = supervisor.advance(work());
+    // Clocks that drift for long enough part by more than any ring.
+    const index_t apart = offset_range(supervisor.tracks(), samples.end()).size();
+    if (const index_t limit = reach(samples.channels(), kind()); apart > limit) {
+        start_afresh(flag_code::out_of_reach,
+                     { {},
+                       samples.position(),
+                       { static_cast<double>(apart), static_cast<double>(limit) } });
+        wanted = supervisor.advance(work());
+    }
+    samples.release(supervisor.oldest_needed(work()));
+    return wanted;
+}
+
+void estimator::impl::require_enough(bool has_enough) const
+{
+    const index_t needed = fewest_samples(samples.channels(), kind(), options);
+    if (!has_enough) {
+        refuse("{} samples give fewer than two segments, and one segment makes every "
+               "coherence 1; at least {} are needed since the last start",
+               samples.position(),
+               needed);
+    }
+}
+
+estimator::estimator(int channels, sample_kind kind, const chowliu::settings& settings)
+{
+    check(channels, kind, settings);
+    d_impl = std::make_unique<impl>();
+    d_impl->options = settings;
+    d_impl->pool = std::make_unique<thread_pool>(thread_count(channels, settings));
+    d_impl->samples = { channels, kind == sample_kind::complex };
+    reset();
+}
+
+estimator::estimator(estimator&& other) noexcept = default;
+estimator& estimator::operator=(estimator&& other) noexcept = default;
+estimator::~estimator() = default;
+
+int estimator::channels() const { return d_impl->samples.channels(); }
+sample_kind estimator::kind() const { return d_impl->kind(); }
+const settings& estimator::settings() const { return d_impl->options; }
+std::int64_t estimator::position() const { return d_impl->samples.position(); }
+
+void estimator::set_interrupt(std::function<void()> poll)
+{
+    d_impl->poll = std::move(poll);
+}
+
+void estimator::reset()
+{
+    impl& self = *d_impl;
+    self.samples = { channels(), self.samples.is_complex() };
+    self.converter = { channels(), self.options.method == method::robust };
+    self.radios = radio_clock(channels());
+    self.supervisor = { self.samples,
+                        delayed_by(self.options.delays, channels()),
+                        self.options.segment_length };
+    self.is_finished = false;
+    self.wanted = 0;
+}
+
+void estimator::restart()
+{
+    impl& self = *d_impl;
+    // Delays that were found are a hint for the new start, which the data can overrule.
+    const bool keeps_delays =
+        self.options.delays.empty() && self.options.method == method::robust;
+    self.supervisor = { self.samples,
+                        keeps_delays
+                            ? delays_only(self.supervisor.tracks(), self.samples.end())
+                            : delayed_by(self.options.delays, channels()),
+                        self.options.segment_length };
+    self.is_finished = false;
+    self.wanted = 0;
+}
+
+void estimator::configure(const chowliu::settings& settings)
+{
+    check(channels(), kind(), settings);
+    impl& self = *d_impl;
+    const auto shape = [](const chowliu::settings& options) {
+        return std::tuple(options.method,
+                          options.segment_length,
+                          normalised_bands(options),
+                          options.delays,
+                          options.horizon);
+    };
+    const bool restarts = shape(settings) != shape(self.options);
+    if (settings.threads != self.options.threads) {
+        self.pool = std::make_unique<thread_pool>(thread_count(channels(), settings));
+    }
+    self.options = settings;
+    if (restarts) {
+        restart();
+    }
+}
+
+void estimator::push(const sample_view& samples)
+{
+    impl& self = *d_impl;
+    if (samples.kind != kind()) {
+        refuse("this estimator takes {} samples, but these are {}",
+               self.samples.is_complex() ? "complex" : "real",
+               self.samples.is_complex() ? "real" : "complex");
+    }
+    if (samples.samples < 0 || (samples.samples > 0 && samples.data == nullptr)) {
+        refuse("a push needs data, and a count of 0 or more rather than {}",
+               samples.samples);
+    }
+    if (samples.samples == 0) {
+        return;
+    }
+    if (position() == 0) {
+        self.converter.adapt(samples);
+    }
+    if (self.radios.has_news()) {
+        self.hear_radios();
+        self.wanted = 0;
+    }
+    self.is_finished = false;
+    for (index_t done = 0; done < samples.samples || self.wanted == 0;) {
+        if (self.wanted == 0) {
+            self.wanted = self.advance();
+        } else {
+            const index_t count = std::min(self.wanted, samples.samples - done);
+            self.converter.append(
+                samples, { done, done + count }, self.samples, *self.pool);
+            self.wanted -= count;
+            done += count;
+        }
+    }
+}
+
+void estimator::push(const std::complex<float>* rows, std::int64_t samples)
+{
+    push(view_of(rows, samples, sample_kind::complex));
+}
+
+void estimator::push(const float* rows, std::int64_t samples)
+{
+    push(view_of(rows, samples, sample_kind::real));
+}
+
+void estimator::note(const stream_event& event) { d_impl->radios.note(event); }
+
+void estimator::finish()
+{
+    d_impl->wanted = 0;
+    d_impl->supervisor.finish(d_impl->work());
+    d_impl->is_finished = true;
+}
+
+topology estimator::report() const
+{
+    const impl& self = *d_impl;
+    const reading now = self.supervisor.read(self.work());
+    topology result;
+    result.channels = channels();
+    result.labels = self.options.labels;
+    for (auto channel = static_cast<int>(result.labels.size()); channel < channels();
+         ++channel) {
+        result.labels.push_back(std::to_string(channel));
+    }
+    result.method = self.options.method;
+    result.is_complex = self.samples.is_complex();
+    result.sample_rate = self.radios.sample_rate(self.options.sample_rate);
+    result.segment_length = now.inputs.cut.grid.length;
+    result.first_sample = now.first_sample;
+    result.samples = position() - now.first_sample + self.supervisor.merged_samples;
+    result.evidence_age = now.evidence_age;
+    result.final = self.is_finished;
+    result.time = self.radios.time_at(position(), self.options.sample_rate);
+    result.center_frequency = self.radios.center_frequency();
+    result.flags = now.flags;
+    if (!is_enough(now)) {
+        result.flags[flag_code::too_short].values = { static_cast<double>(
+            fewest_samples(channels(), kind(), self.options)) };
+        result.mi.resize(static_cast<std::size_t>(channels()) * channels());
+        return result;
+    }
+    infer(now.seen(), now.lines, self.frame(now), self.options, *self.pool, result);
+    if (result.flags.count(flag_code::mixed) > 0) {
+        result.confidence = std::min(result.confidence, mixed_confidence);
+    } else {
+        result.more_samples = more_samples(result);
+    }
+    return result;
+}
+
+topology estimator::result() const
+{
+    topology result = report();
+    d_impl->require_enough(result.flags.count(flag_code::too_short) == 0);
+    return result;
+}
+
+spectra estimator::spectra() const
+{
+    const impl& self = *d_impl;
+    const reading now = self.supervisor.read(self.work());
+    self.require_enough(is_enough(now));
+    const input_frame frame = self.frame(now);
+    return chowliu::spectra(std::make_shared<spectra::data>(spectra::data{
+        now.seen().coherency(frame.gains, self.options, *self.pool), frame }));
+}
+
+} // namespace gr::chowliu

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "conditioning/radio_clock.h"
+#include "conditioning/sample_converter.h"
+#include "spectra/spectra_data.h"
+#include "supervision/supervisor.h"
+
+#include <gnuradio/chowliu/estimator.h>
+
+namespace gr::chowliu {
+
+struct estimator::impl {
+    chowliu::settings options;
+    history samples;
+    sample_converter converter;
+    radio_clock radios;
+    chowliu::supervisor supervisor;
+    bool is_finished = false;
+    index_t wanted = 0; //!< samples that can be taken before the supervisor must act
+
+    std::unique_ptr<thread_pool> pool;
+    std::function<void()> poll;
+
+    workspace work() const { return { samples, options, *pool, poll }; }
+    sample_kind kind() const
+    {
+        return samples.is_complex() ? sample_kind::complex : sample_kind::real;
+    }
+    //! What each input was multiplied by on its way into these sums.
+    std::vector<double> gains(const front_end& inputs) const;
+    input_frame frame(const reading& now) const;
+
+    void hear_radios();
+    void start_afresh(flag_code cause, const flag& event);
+    index_t advance();
+    void require_enough(bool has_enough) const;
+};
+
+} // namespace gr::chowliu

@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "supervision/offset_search.h"
+
+#include "kernels/readout_kernels.h"
+#include "spectra/long_spectrum.h"
+#include "supervision/probe.h"
+#include "support/order_statistics.h"
+
+#include <volk/volk.h>
+
+namespace gr::chowliu {
+namespace {
+
+// Cycles a sample between two inputs, each of which may be 0.01 off.
+constexpr double widest_offset = 0.0205;
+// Noise passes a threshold this far above ln(cells) once in 150,000 searches.
+constexpr double threshold_margin = 12;
+// Segments reach across lags up to this as they are.
+constexpr index_t harmless_lag = 16;
+// The excerpt is a quarter of the span, so shifts this far apart lose at most 2 dB.
+constexpr int shift_step = 3;
+// Small carrier offsets are the likeliest, so every pair is tried with them first.
+constexpr std::array<double, 4> offset_tiers{ 0.0008, 0.003, 0.009, widest_offset };
+// Independent inputs never join, so a stage gives up after transforming this many values
+// in vain. Plain correlation of a short span is not limited: it alone must serve any p.
+constexpr index_t shift_patience = index_t{ 1 } << 24;
+constexpr index_t long_span_patience = index_t{ 1 } << 24;
+constexpr index_t longest_short_span = 1 << 15;
+
+//! The frequency near \p start at which \p values sum to the most, and that sum's power.
+std::pair<double, double>
+refine_frequency(complex_buffer& values, int count, double start, double reach)
+{
+    constexpr int runs = 32;
+    constexpr int trials = 32;
+    rotate(values.data(), count, 0, -start, values.data());
+    const int run = count / runs;
+    const Eigen::ArrayXcd sums = Eigen::ArrayXXcf::Map(values.data(), run, runs)
+                                     .colwise()
+                                     .sum()
+                                     .cast<std::complex<double>>();
+    std::pair<double, double> best{ 0, 0 };
+    for (const double step : { 2 * reach / trials, 4 * reach / trials / trials }) {
+        const double centre = best.first;
+        for (int trial = -trials / 2; trial <= trials / 2; ++trial) {
+            const double frequency = centre + trial * step;
+            const std::complex<double> turn = std::polar(1.0, two_pi * frequency * run);
+            std::complex<double> sum;
+            for (const std::complex<double>& value : sums) {
+                sum = sum * turn + value;
+            }
+            if (std::norm(sum) > best.second) {
+                best = { frequency, std::norm(sum) };
+            }
+        }
+    }
+    return { start + best.first, best.second };
+}
+
+} // namespace
+
+offset_search::offset_search(const workspace& work,
+                             const alignment& tracks,
+                             const interval& span,
+                             index_t longest_lag)
+    : d_work(work),
+      d_tracks(tracks),
+      d_span(span),
+      d_longest_lag(longest_lag),
+      d_length(fft::quick_length(static_cast<int>(span.size()))),
+      d_fft(d_length),
+      d_probes(tracks.size()),
+      d_product(d_length),
+      d_result(d_length)
+{
+}
+
+const complex_buffer& offset_search::probe(int channel, form wanted)
+{
+    auto& forms = d_probes[channel];
+    complex_buffer& samples = forms[static_cast<int>(form::samples)];
+    if (samples.empty()) {
+        samples = make_probe(d_work, channel, d_tracks[channel], d_span, d_length);
+    }
+    complex_buffer& result = forms[static_cast<int>(wanted)];
+    if (!result.empty()) {
+        return result;
+    }
+    complex_buffer series = samples;
+    auto values = as_array(series);
+    const index_t count = d_span.size();
+    if (wanted == form::product_spectrum) {
+        volk_32fc_x2_multiply_conjugate_32fc(
+            series.data(), &samples[1], samples.data(), count - 1);
+        // Coloured signals give the product a mean, and bursts a slowly changing one.
+        constexpr index_t run = 512;
+        for (index_t first = 0; first < count; first += run) {
+            auto part = values.segment(first, std::min(run, count - first));
+            part -= part.mean();
+        }
+    } else if (wanted == form::excerpt_spectrum) {
+        // The loudest quarter near the middle, so that it holds a packet if any does.
+        const index_t size = count / 4;
+        index_t best = 0;
+        float most = -1;
+        for (const index_t first : { 3 * size / 2, size, 2 * size }) {
+            constexpr float worth_moving = 1.1F;
+            if (const float energy = values.segment(first, size).abs2().sum();
+                energy > worth_moving * most) {
+                most = energy;
+                best = first;
+            }
+        }
+        values.head(best) = 0;
+        values.tail(d_length - best - size) = 0;
+    }
+    result.resize(d_length);
+    d_fft.forward(series.data(), result.data());
+    return result;
+}
+
+double offset_search::threshold(double cells) const
+{
+    // The square of a real correlation has twice the tail.
+    return (std::log(cells) + threshold_margin) * (d_work.samples.is_complex() ? 1 : 2);
+}
+
+offset_search::finding offset_search::offset_at(int a, int b, index_t lag)
+{
+    const auto count = static_cast<int>(d_span.size() - std::abs(lag));
+    if (std::abs(lag) > d_longest_lag || count < fewest_samples / 2) {
+        return {};
+    }
+    complex_buffer product(d_length, cfloat());
+    volk_32fc_x2_multiply_conjugate_32fc(
+        product.data(),
+        &probe(b, form::samples)[std::max<index_t>(lag, 0)],
+        &probe(a, form::samples)[std::max<index_t>(-lag, 0)],
+        count);
+    complex_buffer spectrum(d_length);
+    d_fft.forward(product.data(), spectrum.data());
+
+    const int reach = static_cast<int>(std::ceil(widest_offset * d_length));
+    Eigen::ArrayXf power(2 * reach + 1);
+    power << as_array(spectrum).tail(reach).abs2(),
+        as_array(spectrum).head(reach + 1).abs2();
+    const double still = power[reach];
+    index_t peak = 0;
+    power.maxCoeff(&peak);
+    // Narrow signals pile their noise up around the peak.
+    const double noise = std::max<double>(
+        { as_array(product).abs2().sum(), median(power) / std::log(2.0), 1e-30 });
+    if (!d_work.samples.is_complex()) {
+        return { { static_cast<double>(lag) }, still / noise };
+    }
+    const auto [frequency, best] = refine_frequency(
+        product, count, static_cast<double>(peak - reach) / d_length, 1.0 / d_length);
+    constexpr double clearly_better = 10;
+    const bool is_offset = best - still > clearly_better * noise;
+    return { { static_cast<double>(lag), 0, 0, is_offset ? frequency : 0 },
+             best / noise };
+}
+
+std::optional<track>
+offset_search::correlate(int a, int b, form of_a, form of_b, int shift, bool must_move)
+{
+    if (d_work.poll) {
+        d_work.poll();
+    }
+    const cfloat* first = probe(a, of_a).data();
+    const cfloat* second = probe(b, of_b).data();
+    const int split = (shift + d_length) % d_length;
+    volk_32fc_x2_multiply_conjugate_32fc(
+        d_product.data(), second + split, first, d_length - split);
+    volk_32fc_x2_multiply_conjugate_32fc(
+        d_product.data() + d_length - split, second, first + d_length - split, split);
+    d_fft.inverse(d_product.data(), d_result.data());
+
+    const double cells = static_cast<double>(d_length) * (std::abs(shift) + 1);
+    for (int attempt = 0; attempt < 2; ++attempt) {
+        const kernels::power_summary power =
+            kernels::summarize_power(as_floats(d_result.data()), d_length);
+        if (!(power.peak > threshold(cells) * power.sum / d_length)) {
+            break;
+        }
+        index_t place = 0;
+        as_array(d_result).abs2().maxCoeff(&place);
+        // The correlation is circular, so the peak stands for two lags.
+        const finding later = offset_at(a, b, place);
+        const finding earlier = offset_at(a, b, place - d_length);
+        const finding& best = later.strength > earlier.strength ? later : earlier;
+        const bool moves =
+            std::abs(best.offset.delay) > harmless_lag || best.offset.frequency != 0;
+        if (best.strength > threshold(1) && (moves || !must_move)) {
+            return best.offset;
+        }
+        // The segments found no link there, so it is a burst that they rightly ignored.
+        for (index_t lag = place - harmless_lag; lag <= place + harmless_lag; ++lag) {
+            d_result[(lag + d_length) % d_length] = 0;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<track> offset_search::try_shifts(int a, int b, int first_step, int end_step)
+{
+    for (int step = first_step; step < end_step; ++step) {
+        for (const int side : { 1, -1 }) {
+            if (const auto offset = correlate(a,
+                                              b,
+                                              form::excerpt_spectrum,
+                                              form::spectrum,
+                                              side * step * shift_step,
+                                              true)) {
+                return offset;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<track> offset_search::check(int a, int b, index_t lag)
+{
+    if (const finding there = offset_at(a, b, lag);
+        there.strength > threshold(d_length)) {
+        return there.offset;
+    }
+    const auto plain = correlate(a, b, form::spectrum, form::spectrum, 0, false);
+    if (plain || !d_work.samples.is_complex()) {
+        return plain;
+    }
+    return correlate(a, b, form::product_spectrum, form::product_spectrum, 0, false);
+}
+
+void offset_search::join_parts(const std::vector<node_pair>& pairs, pair_offsets& offsets)
+{
+    node_sets joined(d_work.channels());
+    for (const auto& [pair, offset] : offsets) {
+        joined.join(pair.first, pair.second);
+    }
+    const auto stage = [&](index_t tries_in_vain, const auto& find) {
+        index_t left = tries_in_vain;
+        for (auto pair = pairs.begin(); pair != pairs.end() && left > 0; ++pair) {
+            if (joined.together(pair->first, pair->second)) {
+                continue;
+            }
+            --left;
+            if (const std::optional<track> offset = find(pair->first, pair->second)) {
+                offsets[*pair] = *offset;
+                joined.join(pair->first, pair->second);
+                left = tries_in_vain;
+            }
+        }
+    };
+
+    const bool is_long = d_span.size() > longest_short_span;
+    // Enough for one input to meet all the others.
+    const index_t tries =
+        is_long ? std::max<index_t>(long_span_patience / d_length, d_work.channels())
+                : static_cast<index_t>(pairs.size());
+    stage(tries, [&](int a, int b) {
+        return correlate(a, b, form::spectrum, form::spectrum, 0, true);
+    });
+    if (!d_work.samples.is_complex()) {
+        return;
+    }
+    stage(tries, [&](int a, int b) {
+        return correlate(a, b, form::product_spectrum, form::product_spectrum, 0, true);
+    });
+    int first_step = 1;
+    for (const double widest : offset_tiers) {
+        const int end_step =
+            static_cast<int>(std::ceil(widest * d_length / shift_step)) + 1;
+        if (!is_long && end_step > first_step) {
+            stage(
+                std::max<index_t>(shift_patience / d_length / (end_step - first_step) / 2,
+                                  d_work.channels()),
+                [&](int a, int b) { return try_shifts(a, b, first_step, end_step); });
+            first_step = end_step;
+        }
+    }
+}
+
+} // namespace gr::chowliu
