@@ -29,7 +29,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 
 def add_network(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("network")
-    group.add_argument("--channels", default=_CHANNELS, help=f"(default: {_CHANNELS})", **_WHOLE)
+    group.add_argument("--channels", help=f"(default: {_CHANNELS})", **_WHOLE)
     group.add_argument("--real", action="store_true", help="real samples, not complex ones")
     for name, form in _OPTIONS.items():
         group.add_argument(f"--{name.replace('_', '-')}", **form)
@@ -41,11 +41,17 @@ def network_settings(options: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value is not None}
 
 
+def channels(options: argparse.Namespace) -> int:
+    count: int = _CHANNELS if options.channels is None else options.channels
+    if not 2 <= count <= MAX_CHANNELS:
+        raise ValueError(f"--channels is {count}; it must be 2 to {MAX_CHANNELS}")
+    return count
+
+
 def make_network(options: argparse.Namespace, is_real: bool) -> Network:
-    if not 2 <= options.channels <= MAX_CHANNELS:
-        raise ValueError(f"--channels is {options.channels}; it must be 2 to {MAX_CHANNELS}")
     settings = network_settings(options)
     if "edges" in settings:
-        nodes = [str(n) for n in range(options.channels + min(options.hidden or 0, MAX_CHANNELS))]
+        hidden = min(options.hidden or 0, MAX_CHANNELS)
+        nodes = [str(node) for node in range(channels(options) + hidden)]
         settings["edges"] = [values.pair(text, nodes) for text in settings["edges"]]
-    return Network(options.channels, "float32" if is_real else "complex64", **settings)
+    return Network(channels(options), "float32" if is_real else "complex64", **settings)

@@ -19,7 +19,7 @@ from ..readers.formats import SUFFIXES
 from ..readers.recording import BLOCK_BYTES
 from ..readers.source import Samples
 from . import values
-from .network import add_network, make_network
+from .network import add_network, channels, make_network
 from .terminal import Bar, safe
 
 _SAMPLES = 100_000
@@ -114,7 +114,7 @@ def run(options: argparse.Namespace) -> None:
         raise ValueError(f"{options.file}: .cf32 holds complex samples; use .f32 with --real")
     if options.sample_rate is not None and options.sample_rate <= 0:
         raise ValueError(f"--sample-rate is {options.sample_rate:g}; it must be above 0")
-    job = _Job(options.channels, options.samples.samples(options.sample_rate),
+    job = _Job(channels(options), options.samples.samples(options.sample_rate),
                options.real or suffix in (".wav", ".csv", ".f32"), options.sample_rate)
     if job.samples < 1:
         raise ValueError(f"--samples is {job.samples}; it must be at least 1")
