@@ -21,8 +21,10 @@ from .readers import Recording
 from .readers.source import warn
 from .replay import Player, Progress, conclude, estimator_for, placed, replay, stretches_of
 
-# Samples after which the segment length and the search for delays have settled.
-_PILOT_SAMPLES = 1 << 19
+# Samples after which the segment length has settled, and the near search for delays.
+_PILOT_SAMPLES = 1 << 16
+# The same for the far search, which inputs that are still unlinked need.
+_LONG_PILOT_SAMPLES = 1 << 19
 # A part loses up to a segment and the longest delay at its ends. Its length is this many times
 # their sum, at least.
 _PART_PER_LOSS = 32
@@ -42,7 +44,11 @@ def _take_array(seed: bytes, part: Any) -> bytes:
 
 def _take_recording(seed: bytes, recording: Recording, start: int, stop: int) -> bytes:
     estimator = pickle.loads(seed)
-    Player(recording.select(start=start, stop=stop), estimator).play(stop - start)
+    # Once one input has had a gap, the files' times know the alignment better than the pilot.
+    slipped = any(channel is not None and 0 < mark.position <= start
+                  for channel, mark in recording.marks())
+    part = recording.select(start=start, stop=stop)
+    Player(part, estimator, is_aligned=not slipped).play(part.samples)
     return pickle.dumps(estimator)
 
 
@@ -60,6 +66,12 @@ def _reduction(states: Sequence[Any]) -> Any:
     return states[0]
 
 
+def _has_settled(report: Topology, position: int) -> bool:
+    if "too_short" in report.flags:  # so far, all was missing
+        return False
+    return len(report.edges) + 1 == report.channels or position >= _LONG_PILOT_SAMPLES
+
+
 class _Pilot:
     """Runs an estimator over a record's start, and tells how to cut the whole."""
 
@@ -69,13 +81,14 @@ class _Pilot:
             raise ValueError(f"horizon is {settings['horizon']}; a record that is split among "
                              "workers is covered whole, so it must be -1")
         self._estimator = estimator
-        self._segment_length, self._longest_lag = settings["segment_length"], 0
-        if settings["method"] != "bartlett" or not self._segment_length:
-            play(min(samples, _PILOT_SAMPLES))
-            estimator.finish()
+        least = 2 * settings["segment_length"] + 2 * max(map(abs, settings["delays"]), default=0)
+        play(min(samples, least + _PILOT_SAMPLES))
+        report = estimator.report()
+        while estimator.position < samples and not _has_settled(report, estimator.position):
+            play(min(samples, 2 * estimator.position))
             report = estimator.report()
-            self._segment_length = report.segment_length
-            self._longest_lag = max((abs(edge.lag) for edge in report.edges), default=0)
+        self._segment_length = report.segment_length
+        self._longest_lag = max((abs(edge.lag) for edge in report.edges), default=0)
         self.saw_all = estimator.position == samples
 
     def seed(self) -> Any:
@@ -96,7 +109,8 @@ def estimate_dask(x: Any, **settings: Any) -> Topology:
         raise ValueError("the array's length is unknown; call x.compute_chunk_sizes() first")
     samples = Samples(x)
     estimator = Estimator(samples.channels, complex if samples.is_complex else float, **settings)
-    pilot = _Pilot(estimator, samples.length, lambda stop: estimator.push(x[:, :stop]))
+    pilot = _Pilot(estimator, samples.length,
+                   lambda stop: estimator.push(x[:, estimator.position:stop]))
     if not pilot.saw_all:
         parts = x.rechunk((-1, pilot.part_length(x.chunksize[1]), -1)[:x.ndim]).to_delayed()
         seed = pilot.seed()

@@ -11,7 +11,8 @@ from typing import Any
 from ._native import Topology
 from .estimator import Estimator
 from .readers import Recording, RecordingError
-from .readers.source import warn
+from .readers.marks import advance
+from .readers.source import Mark, warn
 
 Progress = Callable[[int], object]
 """Called with the samples of each channel that were taken since its last call."""
@@ -31,9 +32,12 @@ class Player:
     """Pushes a recording into an estimator, from its start."""
 
     def __init__(self, recording: Recording, estimator: Estimator,
-                 progress: Progress | None = None):
+                 progress: Progress | None = None, *, is_aligned: bool = False):
         self._recording, self._estimator, self._progress = recording, estimator, progress
-        self._marks = deque(recording.marks())
+        # Times at sample 0 would replace an alignment that the estimator has been given.
+        first = int(is_aligned)
+        self._marks = deque((channel, advance(mark, max(first, mark.position)))
+                            for channel, mark in recording.marks())
         self._position = 0
         # Under a sample rate other than the file's, the file's times would look like gaps.
         self._keeps_time = estimator.settings["sample_rate"] == recording.sample_rate
@@ -41,16 +45,22 @@ class Player:
     def play(self, stop: int) -> None:
         while self._position < stop:
             while self._marks and self._marks[0][1].position == self._position:
-                channel, mark = self._marks.popleft()
-                clock = (mark.time, mark.sample_rate) if self._keeps_time else (None, None)
-                self._estimator.note(channel=channel, time=clock[0], sample_rate=clock[1] or None,
-                                     center_frequency=mark.center_frequency)
+                self._note(*self._marks.popleft())
             end = min(stop, self._marks[0][1].position) if self._marks else stop
             for block in self._recording.blocks(self._position, end):
                 self._estimator.push(block)
                 if self._progress:
                     self._progress(block.shape[1])
             self._position = end
+
+    def _note(self, channel: int | None, mark: Mark) -> None:
+        self._estimator.note(channel=channel, center_frequency=mark.center_frequency)
+        if self._keeps_time and mark.sample_rate:
+            if mark.sample_rate != self._estimator.settings["sample_rate"]:
+                self._estimator.configure(sample_rate=mark.sample_rate)
+            self._estimator.note(channel=channel, time=mark.time, sample_rate=mark.sample_rate)
+        elif self._recording.sample_rate is None:
+            self._estimator.note(channel=channel, time=mark.time)
 
 
 def play_whole(recording: Recording, **settings: Any) -> Estimator:
@@ -113,4 +123,10 @@ def replay(recording: Recording, every: int | None = None, progress: Progress | 
             player.play(position)
             yield placed(estimator.report(), recording.first_sample)
         player.play(stop)
-        yield placed(conclude(recording, estimator, len(stretches) == 1), recording.first_sample)
+        result = conclude(recording, estimator, len(stretches) == 1)
+        if start and not every and 2 * result.samples < stop - start:
+            # The wait for a tuner to settle must not swallow a brief capture.
+            stretch = recording.select(start=start, stop=stop)
+            yield placed(play_whole(stretch, **settings).report(), stretch.first_sample)
+        else:
+            yield placed(result, recording.first_sample)
