@@ -44,13 +44,13 @@ def table_row(name: str, outcome: Outcome) -> str:
 
 def hardware() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    blas = re.search(r"/\S*blas\S*\.so\S*", Path("/proc/self/maps").read_text())
+    blas = re.search(r"lib\w*openblas[^/\s]*", Path("/proc/self/maps").read_text())
     peak = machine("best", 1024)
     return (
         f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} cores, "
         f"{peak['target']}. One core: {peak['flops'] / 1e9:.0f} GFLOP/s, 1024-point FFTs at "
         f"{peak['fft_rate'] / 1e6:.0f} MS/s. gr-chowliu {chowliu.__version__}, GNU Radio "
-        f"{gr.version()}, NumPy {np.__version__} on {blas[0] if blas else 'an unknown BLAS'}."
+        f"{gr.version()}, NumPy {np.__version__} on {blas[0] if blas else 'a BLAS other than OpenBLAS'}."
     )
 
 

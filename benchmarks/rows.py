@@ -189,7 +189,7 @@ def write_recording(stem: Path, x: Array, form: str) -> list[str]:
     if form == "sigmf-data":
         fields = {"core:datatype": "cf32_le", "core:num_channels": len(x), "core:version": "1.0.0"}
         stem.with_suffix(".sigmf-meta").write_text(json.dumps({"global": fields}))
-    return [str(path), *(["--inputs", str(len(x))] if form in ("cf32", "cs16") else [])]
+    return [str(path), *(["--interleaved", str(len(x))] if form in ("cf32", "cs16") else [])]
 
 
 def command_line(bench: Bench, form: str, samples: int, real: bool) -> Outcome:

@@ -36,8 +36,8 @@ class Watcher(gr.basic_block):
         super().__init__("watcher", None, None)
         self.faults: set[str] = set()
         self.ended = False
-        self._edges = {(min(edge), max(edge)) for edge in truth.edges}
-        self._mi = truth.mi
+        self._edges = {(min(edge), max(edge)) for edge in truth.edges()}
+        self._mi = truth.mi()
         self._first: tuple[chowliu.Topology, float] | None = None
         self._start = time.monotonic()
         self.message_port_register_in(pmt.intern("in"))

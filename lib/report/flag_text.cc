@@ -26,7 +26,7 @@ struct flag_text {
 constexpr std::array flag_texts{
     flag_text{ flag_code::too_short,
                "too_short",
-               "Too few samples for a tree so far. Wait until there are {count}." },
+               "Too few samples for a tree so far. Wait until there are {samples}." },
     flag_text{ flag_code::dead_channel,
                "dead_channel",
                "No signal on {inputs}{since}: a constant input is left out of the tree. "
@@ -41,7 +41,7 @@ constexpr std::array flag_texts{
                "Check whether one source is connected twice." },
     flag_text{ flag_code::non_finite,
                "non_finite",
-               "NaN or infinity on {inputs}{last_at} was left out. Unless these are "
+               "NaN or infinity on {inputs} was left out{last_at}. Unless these are "
                "known gaps, check what feeds the input." },
     flag_text{ flag_code::lines,
                "lines",
@@ -100,7 +100,7 @@ constexpr std::array flag_texts{
                "corrected, so links may be missing. Restart the receivers together." },
     flag_text{ flag_code::overloaded,
                "overloaded",
-               "The sink could not keep up with its inputs{last_at}, which makes a radio "
+               "The sink could not keep up with its inputs{last_at}, and a radio may "
                "overflow. Lower the sample rate or the number of inputs, or allow more "
                "threads." },
 };
@@ -172,7 +172,7 @@ std::string flag_message(const topology& result, flag_code code)
     }
     const flag& raised = found->second;
     const auto where = [&](const char* preposition) {
-        return raised.sample ? fmt::format(" {} sample {}",
+        return raised.sample ? fmt::format("{} sample {}",
                                            preposition,
                                            wording::grouped(*raised.sample))
                              : "";
@@ -183,9 +183,9 @@ std::string flag_message(const topology& result, flag_code code)
     return fmt::format(
         fmt::runtime(text_of(code).message),
         fmt::arg("inputs", inputs(result, raised)),
-        fmt::arg("at", where("at")),
-        fmt::arg("last_at", where("up to")),
-        fmt::arg("since", where("since")),
+        fmt::arg("at", where(" at")),
+        fmt::arg("last_at", where(", last at")),
+        fmt::arg("since", where(" since")),
         fmt::arg("count", wording::grouped(value(0))),
         fmt::arg("samples", wording::span(value(0), result.sample_rate)),
         fmt::arg("limit", wording::grouped(value(1))),

@@ -219,7 +219,8 @@ def test_notes_reach_the_result(time):
 
 def test_timeline_follows_a_change():
     rewired = [(0, 2), (0, 3), (1, 3)]
-    x = np.hstack([record(samples=131072), record(samples=140000, edges=rewired)])
+    after = record(samples=140000, edges=[(0, 2), (0, 3), (3, 1)])
+    x = np.hstack([record(samples=131072), after])
     results = list(chowliu.timeline(x, every=65536))
     assert [result.final for result in results] == [False] * 4 + [True]
     assert edges_of(results[1]) == EDGES and edges_of(results[-1]) == rewired
