@@ -17,7 +17,7 @@ from peers import Array, Edges, numpy_tree
 
 BUILD = Path(chowliu.__file__).parents[3]
 
-# Segments to a matrix product; NumPy's best lies among these at every size tried.
+# Segments to a matrix product. The peer's rate is its best over these.
 BATCHES = (32, 128, 256)
 
 
@@ -126,10 +126,10 @@ class Bench:
     def numpy(self, record: Record, method: Method) -> float:
         channels, samples = record.x.shape
         length = min(method.length(channels), samples // 8)
-        # With many channels the largest batch wins, and a run takes many seconds.
+        # Past 256 channels a run takes many seconds, so only the largest batch is tried.
         return max(
             record.rate(timed(lambda: numpy_tree(record.x, length, method.welch, batch), 2, 0.3)[0])
-            for batch in (BATCHES if channels < 256 else BATCHES[-1:])
+            for batch in (BATCHES if channels <= 256 else BATCHES[-1:])
         )
 
     @cache

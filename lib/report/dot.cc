@@ -61,7 +61,7 @@ std::string edge_line(const edge& link, double strongest)
 {
     const double share = strongest > 0 ? std::max(link.mi, 0.0) / strongest : 0;
     std::string attributes =
-        fmt::format("label=\"{:.3g}\", penwidth={:.2f}",
+        fmt::format("label=\" {:.3g} \", penwidth={:.2f}",
                     link.mi,
                     thinnest_pen + share * (thickest_pen - thinnest_pen));
     if (link.source) {

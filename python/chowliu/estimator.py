@@ -136,7 +136,10 @@ class Estimator:
             self._core.restart()
 
     def configure(self, **settings: Any) -> None:
-        """Changes the named settings; a new method, segment_length, delays or horizon restarts."""
+        """Changes the named settings, and keeps the rest.
+
+        A new method, segment_length, bands, delays or horizon restarts.
+        """
         with self._lock:
             self._core.configure(settings)
 
