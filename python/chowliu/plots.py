@@ -13,7 +13,7 @@ import textwrap
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -24,6 +24,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import EngFormatter, MaxNLocator
+from numpy.typing import NDArray
 
 from ._atomic import replacing
 from ._native import SURE_CONFIDENCE, Edge, Topology, printable
@@ -39,10 +40,13 @@ _PLAIN_TEXT = {"parse_math": False, "usetex": False}  # a label's $ and \ are no
 _LONGEST_LABEL = 22
 _MOST_NAMED = 64  # rows of a matrix that can each carry a label
 _MOST_LABELLED_NODES = 300
+_MOST_FIGURES = 16  # nodes among which edges have room for their confidence
+_LARGEST_FONT = 11
 _MOST_CURVES = 8  # more coherence spectra than this are drawn as an image
 _MOST_RESPONSES = 48
 _OVERVIEW_RESPONSES = 4
 _MOST_TIMELINE_ROWS = 80
+_LEAST_UNWOUND_DELAY = 4  # samples; the phase of a shorter one is easy to read as it is
 _SECONDS_IN = {"days": 86400, "hours": 3600, "s": 1, "ms": 1e-3}
 
 
@@ -76,10 +80,9 @@ def _axes(ax: Axes | None, size: tuple[float, float]) -> Any:
     return ax or Figure(size, layout="constrained").subplots()
 
 
-def _say(ax: Any, text: str) -> Any:
+def _say(ax: Any, text: str) -> None:
     ax.text(0.5, 0.5, text, ha="center", va="center", transform=ax.transAxes, color=_HIDDEN)
     ax.set_axis_off()
-    return ax.figure
 
 
 def _frequency_axis(ax: Any, result: Topology) -> None:
@@ -99,6 +102,50 @@ def _percent(probability: float) -> str:
     return f"{math.floor(100 * probability)}%"  # rounded down: 99.6% is not certainty
 
 
+class _Link(NamedTuple):
+    tail: NDArray[np.float64]
+    head: NDArray[np.float64]
+    is_directed: bool
+    strength: float  # from 0 to 1
+    confidence: float
+
+    @property
+    def colour(self) -> str:
+        return _SURE if self.confidence >= SURE_CONFIDENCE else _DOUBT
+
+    def at(self, fraction: float) -> NDArray[np.float64]:
+        return self.tail + fraction * (self.head - self.tail)
+
+
+def _draw_links(axes: Any, links: Sequence[_Link], size: float, with_figures: bool) -> None:
+    axes.add_collection(LineCollection(
+        [(link.tail, link.head) for link in links], colors=[link.colour for link in links],
+        linewidths=[(1 + 3.5 * link.strength) * size / _LARGEST_FONT for link in links],
+        linestyles=["-" if link.colour == _SURE else (0, (2.5, 1.2)) for link in links] or "-",
+        zorder=1))
+    for link in links:
+        if link.is_directed:
+            axes.annotate("", link.at(0.62), link.at(0.6), zorder=5, arrowprops={
+                "arrowstyle": "-|>", "color": link.colour, "shrinkA": 0, "shrinkB": 0,
+                "mutation_scale": 2.4 * size})
+        if with_figures and link.colour == _DOUBT:
+            axes.text(*link.at(0.33 if link.is_directed else 0.5), _percent(link.confidence),
+                      color=_DOUBT, size=0.8 * size, ha="center", va="center", zorder=2,
+                      bbox={"color": "white", "pad": 0.5})
+
+
+def _draw_nodes(axes: Any, points: NDArray[np.float64], names: Sequence[str], channels: int,
+                size: float) -> None:
+    axes.scatter(*points.T, s=size, zorder=3,
+                 c=[_SURE if node < channels else _HIDDEN for node in range(len(points))])
+    for node, name in enumerate(names if len(names) <= _MOST_LABELLED_NODES else ()):
+        recorded = node < channels
+        box = {"boxstyle": "round,pad=0.3", "fc": _NODE if recorded else "white", "lw": 0.8,
+               "ec": _SURE if recorded else _HIDDEN, "ls": "-" if recorded else "--"}
+        axes.text(*points[node], name, ha="center", va="center", size=size, bbox=box, zorder=4,
+                  style="normal" if recorded else "italic", **_PLAIN_TEXT)
+
+
 def tree(result: Topology, ax: Axes | None = None, *, latent: bool = True) -> Figure:
     """The forest: with its hidden nodes if it has any, unless `latent` is false.
 
@@ -106,53 +153,36 @@ def tree(result: Topology, ax: Axes | None = None, *, latent: bool = True) -> Fi
     """
     hidden = latent and bool(result.latent)
     edges = {(edge.a, edge.b): edge for edge in result.edges}
-    links = [(min(link), max(link)) for link in result.latent] if hidden else list(edges)
-    nodes = max([result.channels, *(b + 1 for _, b in links)])
-    points = arrange(nodes, links).positions
-    axes = _axes(ax, (_tree_width(nodes), 0.7 * _tree_width(nodes)))
-    strongest = max((edge.mi for edge in result.edges), default=0) or 1
-    size = float(np.clip(48 / math.sqrt(nodes), 4, 11))
-
-    segments, widths, doubts = [], [], []
-    for a, b in links:
-        edge = edges.get((a, b))
-        confidence = result.latent_confidence if hidden or edge is None else edge.confidence
-        doubt = confidence < SURE_CONFIDENCE
-        share = 0.3 if edge is None else max(edge.mi, 0) / strongest
-        segments.append(points[[a, b]])
-        widths.append((1 + 3.5 * share) * size / 11)
-        doubts.append(doubt)
-        if edge is not None and edge.source is not None:
-            tail, head = points[list(_ends(edge))]
-            axes.annotate("", tail + 0.62 * (head - tail), tail + 0.6 * (head - tail), arrowprops={
-                "arrowstyle": "-|>", "color": _DOUBT if doubt else _SURE, "shrinkA": 0,
-                "shrinkB": 0, "mutation_scale": 2.6 * size}, zorder=2)
-        if doubt and not hidden and nodes <= _MOST_NAMED:
-            at = points[a] + (0.5 if edge is None or edge.source is None else
-                              0.33 if edge.source == a else 0.67) * (points[b] - points[a])
-            axes.text(*at, _percent(confidence), color=_DOUBT, size=0.8 * size, ha="center",
-                      va="center", bbox={"color": "white", "pad": 0.5}, zorder=2)
-    axes.add_collection(LineCollection(
-        segments, linewidths=widths, colors=[_DOUBT if doubt else _SURE for doubt in doubts],
-        linestyles=[(0, (2.5, 1.5)) if doubt else "-" for doubt in doubts] or "-", zorder=1))
-
-    axes.scatter(*points.T, s=size, zorder=3,
-                 c=[_SURE if node < result.channels else _HIDDEN for node in range(nodes)])
-    for node in range(nodes if nodes <= _MOST_LABELLED_NODES else 0):
-        recorded = node < result.channels
-        box = {"boxstyle": "round,pad=0.3", "fc": _NODE if recorded else "white", "lw": 0.8,
-               "ec": _SURE if recorded else _HIDDEN, "ls": "-" if recorded else "--"}
-        axes.text(*points[node], _name(result, node), ha="center", va="center", size=size,
-                  style="normal" if recorded else "italic", bbox=box, zorder=4, **_PLAIN_TEXT)
-
+    pairs = [(min(pair), max(pair)) for pair in result.latent] if hidden else list(edges)
+    nodes = max([result.channels, *(b + 1 for _, b in pairs)])
+    points = arrange(nodes, pairs).positions
     confidence = result.latent_confidence if hidden else result.confidence
-    what = "Tree with hidden nodes" if hidden else "Tree" if len(links) == nodes - 1 else "Forest"
+    strongest = max((edge.mi for edge in result.edges), default=0) or 1
+    links = []
+    for pair in pairs:
+        edge = edges.get(pair)
+        tail, head = points[list(_ends(edge) if edge else pair)]
+        links.append(_Link(tail, head, bool(edge and edge.source is not None),
+                           max(edge.mi, 0) / strongest if edge and not hidden else 0.4,
+                           edge.confidence if edge and not hidden else confidence))
+
+    width = _tree_width(nodes)
+    axes = _axes(ax, (width, 0.7 * width))
+    names = [_name(result, node) for node in range(nodes)]
+    # In points: a label takes 0.6 of an edge, and a letter is 0.6 of its size wide.
+    edge_length = 72 * width / (np.ptp(points[:, 0]) + 1)
+    letters = np.median([len(name) for name in names]) + 1
+    size = float(np.clip(edge_length / letters, 6, _LARGEST_FONT))
+    _draw_links(axes, links, size, with_figures=not hidden and nodes <= _MOST_FIGURES)
+    _draw_nodes(axes, points, names, result.channels, size)
+
+    what = "Tree with hidden nodes" if hidden else "Tree" if len(pairs) == nodes - 1 else "Forest"
     axes.set_title(f"{what}: {_percent(confidence)} sure of the whole")
     key = [Line2D([], [], color=_SURE, lw=2.5, label="sure" + "; width shows MI" * (not hidden)),
            Line2D([], [], color=_DOUBT, lw=2, ls="--", label="in doubt")]
     axes.legend(handles=key, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False,
                 fontsize=8)
-    axes.margins(0.09)
+    axes.margins(0.06)
     axes.set_axis_off()
     figure: Figure = axes.figure
     return figure
@@ -179,7 +209,7 @@ def mi_matrix(result: Topology, ax: Axes | None = None) -> Figure:
     _name_ticks(axes.yaxis, names)
     axes.set_title("MI rates; dots mark edges")
     figure: Figure = axes.figure
-    figure.colorbar(image, cax=axes.inset_axes([1.03, 0, 0.04, 1]), label="nats a sample")
+    figure.colorbar(image, ax=axes, shrink=0.7, label="nats a sample")
     return figure
 
 
@@ -210,7 +240,7 @@ def coherence(result: Topology, ax: Axes | None = None) -> Figure:
         image = axes.imshow(spectra, vmin=0, vmax=1, aspect="auto", extent=extent, cmap="magma",
                             interpolation="nearest")
         _name_ticks(axes.yaxis, names)
-        figure.colorbar(image, cax=axes.inset_axes([1.01, 0, 0.015, 1]), label="coherence")
+        figure.colorbar(image, ax=axes, pad=0.01, aspect=30, label="coherence")
     _frequency_axis(axes, result)
     return figure
 
@@ -242,14 +272,18 @@ def response(result: Topology, a: int | str, b: int | str, ax: Axes | None = Non
 
     if phase_axes is not None:
         # A long delay would wind the phase many times between two frequencies.
-        delay = result.pair(a, b).removed_delay
+        delay = round(result.pair(a, b).removed_delay)
+        if abs(delay) < _LEAST_UNWOUND_DELAY:
+            delay = 0
+        else:
+            phase_axes.set_title(f"without the delay of {delay:,} samples", size=8)
         turns = frequencies / (result.sample_rate or 1) * delay
         phase = np.angle(values * np.exp(2j * np.pi * turns), deg=True)
         spread = np.where(radius < gain, np.degrees(np.arcsin(np.fmin(radius / gain, 1))), 180)
         phase_axes.vlines(frequencies, phase - spread, phase + spread, color=_SURE, alpha=0.2)
         phase_axes.plot(frequencies, phase, ".", color=_SURE, ms=2)
         phase_axes.set(ylim=(-180, 180), yticks=[-180, 0, 180], xlim=frequencies[[0, -1]],
-                       ylabel=f"phase, °\nless {delay:.4g} samples" if delay else "phase, °")
+                       ylabel="phase, °")
         phase_axes.grid(alpha=0.3)
     _frequency_axis(gain_axes if phase_axes is None else phase_axes, result)
     figure: Figure = gain_axes.figure

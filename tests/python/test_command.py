@@ -67,7 +67,7 @@ def x():
     return samples
 
 
-@pytest.mark.parametrize("name", ["b", "b.sigmf-meta", "b.npy", "b.wav", "b.csv", "b.cf32", "b.f32"])
+@pytest.mark.parametrize("name", "b b.sigmf-meta b.npy b.wav b.csv b.cf32 b.f32".split())
 def test_finds_the_tree_that_it_simulated(run, name):
     run(f"simulate {name} --channels 6 --samples 10s --sample-rate 2k --seed 4")
     truth = json.loads(Path("b.truth.json").read_text())
@@ -96,9 +96,9 @@ def test_matches_estimate(run, x):
 
 
 def test_selection_and_settings(run, x):
-    got, = reports(run("estimate --channels 4,0-2 --start 2s --json - a --stop 15k --labels p,q,r,s "
+    got, = reports(run("estimate --channels 4,0-2 --start 2s --json - a --stop 15k "
                        "--method bartlett --segment-length 100 --bands -300:-100,0:0.2k "
-                       "--require p:3 --forbid q-r"))
+                       "--labels p,q,r,s --require p:3 --forbid q-r"))
     want = chowliu.estimate(x[[4, 0, 1, 2], 2000:15000], method="bartlett", segment_length=100,
                             sample_rate=RATE, bands=[(-300, -100), (0, 200)], require=[(0, 3)],
                             forbid=[(1, 2)])
@@ -213,6 +213,14 @@ def test_errors_name_the_cause_and_change_nothing(run, x, arguments, cause):
 def test_a_terminal_obeys_no_name(run, x):
     assert "\x1b" not in run(["estimate", "a", "--labels", "\x1b[2J,b,c,d,e"])
     assert "\x1b" not in run(["estimate", "\x1b[2J\udcff.wav"], fails=True)
+
+
+def test_files_are_written_though_nobody_reads_the_table(command, x):
+    nobody, pipe = os.pipe()
+    os.close(nobody)
+    subprocess.run([*command, "estimate", "a", "--json", "out.json"], stdout=pipe, check=True)
+    os.close(pipe)
+    assert reports(Path("out.json").read_text())[0].samples == 20_000
 
 
 def endless_recording(gigabytes):

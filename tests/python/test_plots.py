@@ -55,7 +55,8 @@ def test_tree_shows_doubt_and_direction(result):
     lines = axes.collections[0]
     assert [dashes is not None for _, dashes in lines.get_linestyles()] == [True] + [False] * 3
     arrow, = (text for text in axes.texts if isinstance(text, Annotation))
-    a, b = lines.get_segments()[1]
+    places = {text.get_text(): np.array(text.get_position()) for text in axes.texts}
+    a, b = places[LABELS[result.edges[1].a]], places[LABELS[result.edges[1].b]]
     assert np.dot(np.subtract(arrow.xy, arrow.xyann), a - b) > 0
 
 

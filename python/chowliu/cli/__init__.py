@@ -14,7 +14,7 @@ from collections.abc import Sequence
 
 from .._native import __version__
 from . import estimate, simulate
-from .terminal import tell
+from .terminal import discard_output, tell
 
 _DEBIAN_PACKAGES = {"dask": "distributed"}
 
@@ -85,7 +85,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: tell("note", str(message))
             return _run(sys.argv[1:] if arguments is None else arguments)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
         return 128 + signal.SIGPIPE
     except Exception as error:
         if sys.flags.dev_mode:

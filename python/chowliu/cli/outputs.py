@@ -16,7 +16,7 @@ import numpy as np
 from .._atomic import replacing
 from .._native import Topology
 from ..readers.formats import SUFFIXES
-from .terminal import above_bars
+from .terminal import above_bars, discard_output
 
 STANDARD_OUTPUT = "-"
 
@@ -99,7 +99,7 @@ class Outputs(ExitStack):
     def add(self, result: Topology) -> None:
         with above_bars():
             if STANDARD_OUTPUT not in self._paths.values():
-                print("\n" * (self._last is not None) + str(result).rstrip("\n"), flush=True)
+                self._print(result)
             if "json" in self._streams:
                 self._streams["json"].write(result.to_json(detail=self._detail).encode() + b"\n")
             if "dot" in self._streams:
@@ -111,6 +111,14 @@ class Outputs(ExitStack):
         if "plot" in self._pictures:
             self._history.append(Topology.from_json(result.to_json(detail="edges")))
         self._last = result
+
+    def _print(self, result: Topology) -> None:
+        try:
+            print("\n" * (self._last is not None) + str(result).rstrip("\n"), flush=True)
+        except BrokenPipeError:
+            if not self._paths:
+                raise
+            discard_output()  # `| head` must not cost the files
 
     def draw(self) -> None:
         if not self._pictures or self._last is None:
