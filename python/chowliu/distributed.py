@@ -139,7 +139,7 @@ def _reduce_recording(recording: Recording, client: Any, progress: Progress,
     # Waiting on the states themselves would keep them all in memory.
     total, *receipts = client.compute([_reduction(states), *map(dask.delayed(len), states)])
     lengths = {receipt.key: stop - start for receipt, (start, stop) in zip(receipts, ranges)}
-    for receipt in as_completed(receipts):
+    for receipt in as_completed(receipts, loop=client.loop):
         receipt.result()
         progress(lengths[receipt.key])
     merged: Estimator = pickle.loads(total.result())

@@ -245,7 +245,7 @@ def test_shows_progress_and_stops_without_a_trace(command, number):
     assert os.listdir() == ["long.cf32"]
 
 
-def test_memory_is_flat_and_heavy_libraries_stay_out(command):
+def test_memory_is_flat_and_heavy_libraries_stay_out():
     script = ("import sys; from gnuradio.chowliu.cli import main; assert not main();"
               "assert not {'pandas', 'matplotlib', 'tqdm', 'dask', 'soundfile'} & {*sys.modules};"
               "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])")

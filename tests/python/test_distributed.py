@@ -4,11 +4,12 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from gnuradio import chowliu
-from gnuradio.chowliu.cli import main
 
 distributed = pytest.importorskip("distributed")
 da = pytest.importorskip("dask.array")
@@ -88,7 +89,8 @@ def test_without_a_cluster(x):
 
 @pytest.mark.parametrize("options, tolerance", [
     (["--method", "bartlett", "--segment-length", "250"], 1e-6), ([], 0.02)])
-def test_the_command_with_a_scheduler(client, x, tmp_path, monkeypatch, capfd, options, tolerance):
+def test_the_command_with_a_scheduler(client, x, tmp_path, monkeypatch, source_dir, options,
+                                      tolerance):
     monkeypatch.chdir(tmp_path)
     x.T.tofile("a.sigmf-data")
     (tmp_path / "a.sigmf-meta").write_text(json.dumps({
@@ -97,7 +99,9 @@ def test_the_command_with_a_scheduler(client, x, tmp_path, monkeypatch, capfd, o
     results = []
     with distributed.get_task_stream(client) as tasks:
         for where in ([], ["--scheduler", client.scheduler.address]):
-            assert main(["estimate", "a", "--start", "1234", "--json", "-", *options, *where]) == 0
-            results.append(chowliu.Topology.from_json(capfd.readouterr().out))
+            # In a process of its own, where this test's client is not the default.
+            results.append(chowliu.Topology.from_json(subprocess.check_output([
+                sys.executable, source_dir / "apps" / "gr_chowliu", "estimate", "a", "--start",
+                "1234", "--json", "-", *options, *where])))
     assert sum("take_recording" in str(task["key"]) for task in tasks.data) > 1
     assert_same(results[1], results[0], tolerance)

@@ -38,7 +38,7 @@ def safe(text: str) -> str:
 
 def tell(kind: str, message: str) -> None:
     with above_bars():
-        print(f"gr_chowliu: {kind}: {safe(message)}", file=sys.stderr)
+        print(f"gr_chowliu: {kind}: {safe(' '.join(message.splitlines()))}", file=sys.stderr)
 
 
 class Bar:
