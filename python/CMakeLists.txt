@@ -22,6 +22,15 @@ target_compile_definitions(chowliu_python PRIVATE CHOWLIU_VERSION="${PROJECT_VER
 # No number is computed in the bindings, and they are the slowest files to compile.
 target_compile_options(chowliu_python PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
+# Without bytecode every start compiles the package anew, and users cannot write it where
+# root installed.
+add_custom_target(chowliu_bytecode COMMAND ${PYTHON_EXECUTABLE} -m compileall -q ${staged})
+add_dependencies(chowliu_python chowliu_bytecode)
+install(CODE "
+    get_filename_component(package \"${installed}\" ABSOLUTE BASE_DIR \"\${CMAKE_INSTALL_PREFIX}\")
+    execute_process(COMMAND \"${PYTHON_EXECUTABLE}\" -m compileall -q -d \"\${package}\"
+                            \"\$ENV{DESTDIR}\${package}\")")
+
 get_filename_component(installed_path ${installed} ABSOLUTE BASE_DIR ${CMAKE_INSTALL_PREFIX})
 file(RELATIVE_PATH to_library ${installed_path} ${CMAKE_INSTALL_FULL_LIBDIR})
 if(APPLE)

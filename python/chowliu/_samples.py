@@ -72,7 +72,9 @@ class Samples:
         if isinstance(x, (list, tuple)) and x and np.ndim(x[0]) > 0:
             x = _Rows(x)
         elif not (hasattr(x, "shape") and isinstance(getattr(x, "dtype", None), np.dtype)):
-            x = np.asarray(x)
+            given, x = type(x).__name__, np.asarray(x)
+            if x.ndim == 0:
+                raise TypeError(f"samples must be an array of (channels, samples), not a {given}")
         self._array = x
         self.shape: tuple[int, ...] = tuple(x.shape)
         self.is_complex = is_complex_dtype(x.dtype)
@@ -82,14 +84,14 @@ class Samples:
             raise ValueError(f"samples have shape {self.shape}; it must be (channels, samples)")
         self.channels, self.length = self.shape[:2]
 
-    def refuse_if_transposed(self) -> None:
+    def refuse_if_transposed(self, layout: str = "it must be (channels, samples)") -> None:
         if self.channels > self.length > 0 and (
             self.length < _FEW_SAMPLES
             or self.channels > min(_MOST_CHANNELS_PER_SAMPLE * self.length, MAX_CHANNELS)
         ):
             raise ValueError(
-                f"shape {self.shape} means {self.channels} channels of {self.length} samples, "
-                "which looks transposed; it must be (channels, samples), so pass x.T"
+                f"x has {self.channels} channels of {self.length} samples, which looks "
+                f"transposed; {layout}, so pass x.T"
             )
 
     def require_channels(self, channels: int) -> None:

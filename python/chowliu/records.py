@@ -20,6 +20,7 @@ def _prepare(x: Any, settings: dict[str, Any]) -> tuple[Estimator, Samples]:
 
         x, settings = frame_samples(x, settings)
         samples = Samples(x)
+        samples.refuse_if_transposed("a DataFrame needs a column for each channel")
     else:
         samples = Samples(x)
         samples.refuse_if_transposed()

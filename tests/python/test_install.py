@@ -49,6 +49,7 @@ def test_python_uses_the_prefix_alone(prefix, python_path, tmp_path):
     assert edges_in(report) == TRUE_EDGES
     libraries = {line.split(maxsplit=5)[-1] for line in mapped if "libgnuradio-chowliu" in line}
     assert libraries and all(path.startswith(str(prefix)) for path in libraries)
+    assert list(prefix.rglob("chowliu/__pycache__/estimator.*.pyc"))
     assert all(path.resolve().is_relative_to(prefix) for path in prefix.rglob("*"))
 
 

@@ -130,8 +130,12 @@ def test_a_wrong_shape_is_refused(shape, cause):
 def test_other_bad_samples_are_refused():
     with pytest.raises(ValueError, match="channel 1 has shape"):
         chowliu.estimate([np.zeros(1000), np.zeros(999)])
-    with pytest.raises(TypeError, match="dtype is <U"):
+    with pytest.raises(TypeError, match="not a str"):
         chowliu.estimate("recording.wav")
+    with pytest.raises(TypeError, match="dtype is <U"):
+        chowliu.estimate(np.full((2, 1000), "1"))
+    with pytest.raises(ValueError, match="a column for each channel"):
+        chowliu.estimate(pandas.DataFrame(record(np.float32, 1000)))
     estimator = chowliu.Estimator(4)
     with pytest.raises(ValueError, match="transposed"):
         estimator.push(record().T)
@@ -171,6 +175,9 @@ def test_settings_take_numpy_values_and_labels():
         ({"forest": "no"}, TypeError, "forest: got 'no'"),
         ({"alpha": "0.1"}, TypeError, "alpha"),
         ({"labels": "abcd"}, TypeError, "labels"),
+        ({"labels": set(LABELS)}, TypeError, "labels"),
+        ({"delays": {0: 5, 1: 0, 2: 0, 3: 0}}, TypeError, "delays"),
+        ({"labels": [b"\xff", "b", "c", "d"]}, TypeError, "labels"),
         ({"bands": (0.1, 0.2)}, TypeError, r"\[\(low, high\)\]"),
         ({"segment_length": 64.5}, ValueError, "whole number"),
         ({"segment_length": 2**40}, ValueError, "segment_length"),

@@ -73,8 +73,16 @@ def test_json_keeps_every_value():
     assert written["edges"][0]["spectra"] == SPECTRA
     assert written["edges"][1]["rival"].items() >= RIVAL.items()
     assert all(written[name] == original[name] for name in original if name != "edges")
-    assert pickle.loads(pickle.dumps(read)).to_dict() == written
     assert "\n" not in read.to_json() and "\n" in read.to_json(indent=2)
+
+
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_a_result_and_its_parts_pickle(protocol):
+    whole = result(flags={"duplicate": {"channels": [1, 2]}})
+    copy, edges, flags = pickle.loads(pickle.dumps((whole, whole.edges, whole.flags), protocol))
+    assert copy.to_dict() == whole.to_dict()
+    assert repr((edges, flags)) == repr((whole.edges, whole.flags))
+    assert edges[0].spectra.coherency[1] == 0.25j and edges[1].rival.partial_coherence[0] == 0.5
 
 
 def test_attributes_are_the_json_fields():

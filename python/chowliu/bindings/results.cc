@@ -20,9 +20,23 @@ namespace gr::chowliu::python {
 
 namespace {
 
+constexpr const char* frequencies_doc =
+    "Ascending; in Hz, or in cycles a sample without a sample rate.";
+
 struct described_flag : flag {
     std::string message;
 };
+
+template <class Record, class Visitor>
+void for_each_field(Visitor&& visit)
+{
+    if constexpr (std::is_same_v<Record, described_flag>) {
+        fields_of<flag>::for_each(visit);
+        visit("message", &described_flag::message, "What was seen, and what to do.");
+    } else {
+        fields_of<Record>::for_each(visit);
+    }
+}
 
 template <class Value>
 py::array_t<Value> to_array(const std::vector<Value>& values)
@@ -46,9 +60,7 @@ py::array_t<double> mi_matrix(const py::object& self)
     const auto& result = self.cast<const topology&>();
     if (result.mi.empty()) {
         throw py::value_error(
-            result.flags.count(flag_code::too_short) != 0
-                ? "there are too few samples for an mi matrix so far"
-                : "this result carries no mi matrix; ask for detail='matrix'");
+            "this result carries no mi matrix; ask for detail='matrix'");
     }
     py::array_t<double> matrix(
         { result.channels, result.channels }, result.mi.data(), self);
@@ -102,12 +114,24 @@ void bind_field(topology_class& type,
     type.def_property_readonly(name, &mi_matrix, doc);
 }
 
-template <class Record, class Class>
-void bind_fields(Class& type)
+template <class Record>
+void bind_fields(py::class_<Record>& type)
 {
-    fields_of<Record>::for_each([&](const char* name, auto member, const char* doc) {
+    for_each_field<Record>([&](const char* name, auto member, const char* doc) {
         bind_field(type, name, member, doc);
     });
+}
+
+//! Every pickle protocol then takes the path of the newest; pybind11 aborts on the
+//! oldest.
+void reduce_by_state(py::handle type)
+{
+    const auto reduce = [](py::handle self, int /*protocol*/) {
+        return py::module_::import("builtins")
+            .attr("object")
+            .attr("__reduce_ex__")(self, 2);
+    };
+    type.attr("__reduce_ex__") = py::cpp_function(reduce, py::is_method(type));
 }
 
 //! Gives \p type a repr that shows the attributes \p names.
@@ -122,6 +146,37 @@ void show_attributes(py::handle type, const std::vector<const char*>& names)
                                         py::str(", ").attr("join")(parts));
     };
     type.attr("__repr__") = py::cpp_function(repr, py::is_method(type));
+}
+
+//! A part of a result: it pickles, so that a worker process can return it.
+template <class Record>
+py::class_<Record> bind_part(py::module_& module,
+                             const char* name,
+                             const char* doc,
+                             const std::vector<const char*>& shown)
+{
+    const auto get_state = [](const Record& record) {
+        py::dict state;
+        for_each_field<Record>(
+            [&](const char* field, auto member, auto) { state[field] = record.*member; });
+        return state;
+    };
+    const auto set_state = [](const py::dict& state) {
+        Record record;
+        for_each_field<Record>([&](const char* field, auto member, auto) {
+            if (state.contains(field)) {
+                record.*member =
+                    py::cast<std::decay_t<decltype(record.*member)>>(state[field]);
+            }
+        });
+        return record;
+    };
+    py::class_<Record> type(module, name, doc);
+    bind_fields(type);
+    type.def(py::pickle(get_state, set_state));
+    reduce_by_state(type);
+    show_attributes(type, shown);
+    return type;
 }
 
 template <class Value>
@@ -140,18 +195,6 @@ py::tuple by_lag(const pair_spectra& pair)
         taps = taps.attr("real").attr("copy")();
     }
     return py::make_tuple(to_array(lags), taps);
-}
-
-void bind_pair_spectra(py::module_& module)
-{
-    py::class_<pair_spectra> type(
-        module, "PairSpectra", "The spectra of two inputs, a and b, in their own gains.");
-    bind_fields<pair_spectra>(type);
-    type.def_property_readonly(
-        "frequencies",
-        [](const pair_spectra& self) { return to_array(self.frequencies()); },
-        "Ascending; in Hz, or in cycles a sample without a sample rate.");
-    show_attributes(type, { "segment_length", "segments", "removed_delay" });
 }
 
 template <class Source>
@@ -243,7 +286,7 @@ void bind_spectra(py::module_& module)
     type.def_property_readonly(
         "frequencies",
         [](const labelled_spectra& self) { return to_array(self.spectra.frequencies()); },
-        "Ascending; in Hz, or in cycles a sample without a sample rate.");
+        frequencies_doc);
     bind_pair_methods(type);
     type.def(
         "partial_coherence",
@@ -253,26 +296,32 @@ void bind_spectra(py::module_& module)
         "given"_a,
         "(frequencies, coherence of a and b without what the given inputs explain).");
     show_attributes(type, { "channels" });
+    reduce_by_state(type);
 }
 
 void bind_parts(py::module_& module)
 {
-    py::class_<described_flag> flag_type(
-        module, "Flag", "Something about a result that deserves attention.");
-    bind_fields<flag>(flag_type);
-    flag_type.def_readonly(
-        "message", &described_flag::message, "What was seen, and what to do.");
-    flag_type.def("__str__", [](const described_flag& self) { return self.message; });
-    show_attributes(flag_type, { "channels", "sample", "values", "message" });
-
-    py::class_<rival> rival_type(
-        module, "Rival", "The pair that comes closest to replacing an edge.");
-    bind_fields<rival>(rival_type);
-    show_attributes(rival_type, { "a", "b", "mi", "margin", "margin_error" });
-
-    py::class_<edge> edge_type(module, "Edge", "A link between inputs a < b.");
-    bind_fields<edge>(edge_type);
-    show_attributes(edge_type, { "a", "b", "mi", "confidence", "lag", "source" });
+    bind_part<pair_spectra>(module,
+                            "PairSpectra",
+                            "The spectra of two inputs, a and b, in their own gains.",
+                            { "segment_length", "segments", "removed_delay" })
+        .def_property_readonly(
+            "frequencies",
+            [](const pair_spectra& self) { return to_array(self.frequencies()); },
+            frequencies_doc);
+    bind_part<described_flag>(module,
+                              "Flag",
+                              "Something about a result that deserves attention.",
+                              { "channels", "sample", "values", "message" })
+        .def("__str__", [](const described_flag& self) { return self.message; });
+    bind_part<rival>(module,
+                     "Rival",
+                     "The pair that comes closest to replacing an edge.",
+                     { "a", "b", "mi", "margin", "margin_error" });
+    bind_part<edge>(module,
+                    "Edge",
+                    "A link between inputs a < b.",
+                    { "a", "b", "mi", "confidence", "lag", "source" });
 }
 
 std::string
@@ -286,7 +335,7 @@ void bind_topology(py::module_& module)
 {
     topology_class type(
         module, "Topology", "How the inputs are connected, and how far to trust it.");
-    bind_fields<topology>(type);
+    bind_fields(type);
     bind_pair_methods(type);
     type.def(
         "node_name",
@@ -321,6 +370,7 @@ void bind_topology(py::module_& module)
         "latent"_a = true,
         "A networkx.Graph, with hidden nodes if there are any and latent is true.");
     type.def(py::pickle([](const topology& self) { return to_json(self); }, &from_json));
+    reduce_by_state(type);
 }
 
 } // namespace
@@ -332,9 +382,8 @@ void bind_results(py::module_& module)
                &printable,
                "text"_a,
                "The text with its control characters spelt out, for a terminal.");
-    bind_pair_spectra(module);
-    bind_spectra(module);
     bind_parts(module);
+    bind_spectra(module);
     bind_topology(module);
 }
 

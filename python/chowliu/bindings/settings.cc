@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <type_traits>
 
 namespace py = pybind11;
 
@@ -67,8 +68,13 @@ public:
 
     void convert(py::handle value, std::string& label) const
     {
-        const bool is_number = PyNumber_Check(value.ptr()) != 0 && !is_text(value);
-        label = cast<std::string>(is_number ? py::str(value) : value, "valid text");
+        if (py::isinstance(value, py::module_::import("numbers").attr("Number"))) {
+            label = py::str(value);
+        } else if (py::isinstance<py::str>(value)) {
+            label = cast<std::string>(value, "valid text");
+        } else {
+            throw py::type_error(complaint(value, "a str"));
+        }
     }
 
     void convert(py::handle value, band& range) const
@@ -88,6 +94,12 @@ public:
     template <class Item>
     void convert(py::handle value, std::vector<Item>& list) const
     {
+        // Labels and delays go by position, and a set would shuffle them.
+        constexpr bool ordered =
+            std::is_same_v<Item, std::string> || std::is_integral_v<Item>;
+        if (py::isinstance<py::dict>(value) || (ordered && PyAnySet_Check(value.ptr()))) {
+            throw py::type_error(complaint(value, "a list"));
+        }
         list.clear();
         for (const py::handle item : items(value, "a list")) {
             convert(item, list.emplace_back());
