@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/port_layout.h"
 
-#include <gnuradio/gr_complex.h>
-#include <spdlog/fmt/fmt.h>
+#include "support/refuse.h"
 
-#include <stdexcept>
+#include <gnuradio/gr_complex.h>
 
 namespace gr::chowliu {
 
@@ -17,18 +16,15 @@ port_layout::port_layout(int channels, sample_kind kind, int vlen, bool interlea
     : channels(channels), kind(kind), vlen(vlen), interleaved(interleaved)
 {
     if (channels < 2 || channels > max_channels) {
-        throw std::invalid_argument(fmt::format(
-            "channels is {}, but must be from 2 to {}", channels, max_channels));
+        refuse("channels is {}, but must be from 2 to {}", channels, max_channels);
     }
     if (vlen < 1 || vlen > max_vlen) {
-        throw std::invalid_argument(
-            fmt::format("vlen is {}, but must be from 1 to {}", vlen, max_vlen));
+        refuse("vlen is {}, but must be from 1 to {}", vlen, max_vlen);
     }
     if (interleaved && vlen != 1) {
-        throw std::invalid_argument(fmt::format(
-            "vlen is {}, but must be 1 on an interleaved port, whose item is one "
-            "sample of every channel",
-            vlen));
+        refuse("vlen is {}, but must be 1 on an interleaved port, whose item is one "
+               "sample of every channel",
+               vlen);
     }
 }
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/sink_worker.h"
 
+#include "support/refuse.h"
+
 #include <gnuradio/thread/thread.h>
-#include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-#include <stdexcept>
 #include <utility>
 
 namespace gr::chowliu {
@@ -53,12 +53,23 @@ auto sink_worker::request(Task task) -> std::future<decltype(task())>
 
 void sink_worker::resume()
 {
+    const bool new_stream = std::exchange(d_finished, false);
+    if (new_stream) {
+        d_written = 0;
+        d_tagged_rate = 0;
+        d_overloaded_at = -1;
+    }
     d_pace = {};
     d_reporter.resume();
-    request([this] {
+    request([this, new_stream] {
+        if (new_stream) {
+            d_estimator.reset();
+            d_unreported = false;
+            read_out();
+        }
         d_running = true;
         d_next_report = clock::now() + report_period;
-    });
+    }).get();
 }
 
 void sink_worker::write(const gr_vector_const_void_star& ports,
@@ -66,15 +77,14 @@ void sink_worker::write(const gr_vector_const_void_star& ports,
                         std::int64_t end,
                         const std::vector<placed_event>& events)
 {
-    clear_finished();
     for (const placed_event& placed : events) {
         d_tagged_rate = placed.event.sample_rate.value_or(d_tagged_rate);
         if (placed.event.time) {
             d_pace.note_time_tag();
         }
     }
-    const double rate = d_tagged_rate > 0 ? d_tagged_rate : d_given_rate.load();
-    d_pace.add(end - first, rate, clock::now());
+    const double given_rate = d_given_rate;
+    d_pace.add(end - first, given_rate > 0 ? given_rate : d_tagged_rate, clock::now());
     d_written += end - first;
     if (d_queue.write(ports, first, end, events) && d_pace.is_real_time()) {
         d_overloaded_at = d_written;
@@ -100,20 +110,6 @@ void sink_worker::pause()
             read_out();
         }
     }).get();
-}
-
-void sink_worker::clear_finished()
-{
-    if (std::exchange(d_finished, false)) {
-        d_written = 0;
-        d_tagged_rate = 0;
-        d_overloaded_at = -1;
-        request([this] {
-            d_estimator.reset();
-            d_unreported = false;
-            read_out();
-        }).get();
-    }
 }
 
 std::future<void> sink_worker::reset()
@@ -228,8 +224,7 @@ std::shared_ptr<const topology> sink_worker::read_out()
 void sink_worker::apply(const sink_settings& next)
 {
     if (next.report_every < 0) {
-        throw std::invalid_argument(
-            fmt::format("report_every is {}, but must be 0 or more", next.report_every));
+        refuse("report_every is {}, but must be 0 or more", next.report_every);
     }
     // Before the log is opened, so that a bad setting costs no file its contents.
     next.validate(d_estimator.channels(), d_estimator.kind());

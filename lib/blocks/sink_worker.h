@@ -37,6 +37,7 @@ public:
     sink_worker& operator=(const sink_worker&) = delete;
 
     // For the block's thread.
+    //! Carries on, or after finish() starts a new stream from sample 0.
     void resume();
     //! See sample_queue::write().
     void write(const gr_vector_const_void_star& ports,
@@ -47,8 +48,6 @@ public:
     void finish();
     //! Returns once result() covers every sample. Publishes nothing until resume().
     void pause();
-    //! Starts a new stream from sample 0, if the last one has finished.
-    void clear_finished();
 
     // For any thread.
     std::future<void> reset();

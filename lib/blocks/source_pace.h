@@ -35,17 +35,17 @@ public:
     //! The source tags its samples with the time, as radios do.
     void note_time_tag() { d_has_time_tags = true; }
 
-    //! To be asked whenever the queue is full. The first answer stands.
+    //! To be asked whenever the queue is full. The first verdict stands.
     bool is_real_time()
     {
-        if (!d_real_time) {
+        if (!d_real_time && d_samples > 0) {
             const double due =
                 std::chrono::duration<double>(d_latest - d_start).count() * d_sample_rate;
             const auto delivered = static_cast<double>(d_samples);
             d_real_time = delivered < max_pace * due &&
                           (delivered > min_pace * due || d_has_time_tags);
         }
-        return *d_real_time;
+        return d_real_time.value_or(false);
     }
 
 private:

@@ -62,13 +62,9 @@ public:
 
     bool start() override
     {
-        return succeeds([this] {
-            if (!same_inputs_as_before()) {
-                d_kept = 0;
-                d_worker.clear_finished();
-            }
-            d_worker.resume();
-        });
+        // GNU Radio starts with empty buffers, even in unlock().
+        d_kept = 0;
+        return succeeds([this] { d_worker.resume(); });
     }
 
     bool stop() override
@@ -133,19 +129,6 @@ private:
         return false;
     }
 
-    //! True after lock() and unlock() that left the inputs alone; false in a new run.
-    bool same_inputs_as_before()
-    {
-        bool same = true;
-        d_inputs.resize(d_layout.ports());
-        for (int port = 0; port < d_layout.ports(); ++port) {
-            const gr::buffer_reader_sptr input = this->detail()->input(port);
-            same = same && d_inputs[port].lock() == input;
-            d_inputs[port] = input;
-        }
-        return same;
-    }
-
     //! An exception that reached the scheduler would hang or abort the program.
     template <class Step>
     bool succeeds(const Step& step)
@@ -163,7 +146,6 @@ private:
     const port_layout d_layout;
     sink_worker d_worker;
     int d_kept = 0; //!< items at the front of each input that are queued already
-    std::vector<std::weak_ptr<gr::buffer_reader>> d_inputs;
     std::vector<gr::tag_t> d_tags;
     std::vector<placed_event> d_events;
 };

@@ -4,13 +4,11 @@
 #include "blocks/commands.h"
 #include "blocks/pmt_document.h"
 #include "blocks/port_layout.h"
-
-#include <spdlog/fmt/fmt.h>
+#include "support/refuse.h"
 
 #include <algorithm>
 #include <climits>
 #include <mutex>
-#include <stdexcept>
 #include <utility>
 
 namespace gr::chowliu {
@@ -31,7 +29,7 @@ std::optional<std::vector<node_pair>> edges_in(const pmt::pmt_t& value)
     for (const document& pair : pairs) {
         if (!pair.is_array() || pair.size() != 2 || !is_node(pair[0]) ||
             !is_node(pair[1])) {
-            throw std::invalid_argument("rewire takes (source, target) pairs of nodes");
+            refuse("rewire takes (source, target) pairs of nodes");
         }
         edges.emplace_back(pair[0].get<int>(), pair[1].get<int>());
     }
@@ -55,10 +53,9 @@ public:
           d_network(layout.channels, layout.kind, settings)
     {
         if (samples < 0 || samples % layout.vlen != 0) {
-            throw std::invalid_argument(fmt::format(
-                "samples is {}, but must be 0 or a positive multiple of vlen, {}",
-                samples,
-                layout.vlen));
+            refuse("samples is {}, but must be 0 or a positive multiple of vlen, {}",
+                   samples,
+                   layout.vlen);
         }
         const pmt::pmt_t command = pmt::intern("command");
         const auto obey = [this](const pmt::pmt_t& value) { rewire(edges_in(value)); };
