@@ -20,6 +20,8 @@ constexpr double most_line_coverage = 0.125;
 constexpr int fewest_longer_segments = 24;
 // From here on the usual length loses nothing to a shorter one.
 constexpr index_t short_record = 4096;
+// Shorter segments leak a narrow signal into every bin, which only looks like a gain.
+constexpr index_t most_samples_per_bin = 32;
 constexpr index_t search_samples = 16384;
 
 //! The longest lag that leaves enough of \p samples to work on.
@@ -130,7 +132,9 @@ private:
                              });
         if (is_short && d_request.segment_length == 0) {
             for (const auto& [a, b] : pairs.best_forest(1).edges) {
-                trial.spanning_score += pairs.weights.weight(a, b);
+                // By logarithms, so that no weak link is given up for the others.
+                trial.spanning_score += std::log(std::max(
+                    pairs.weights.weight(a, b), 1.0 / static_cast<double>(span.size())));
             }
         }
         return trial;
@@ -150,10 +154,15 @@ private:
             search.emplace(d_work,
                            current.inputs.tracks,
                            span,
+                           current.inputs.cut.grid.length,
                            d_request.delays_are_known ? current.inputs.cut.grid.length / 4
                                                       : longest_lag(span.size()));
         }
 
+        // Moving some inputs of a short record costs samples, and may pull apart the
+        // links
+        // that have not shown yet.
+        const bool is_short = span.size() < short_record && !current.survey.apart.empty();
         pair_offsets offsets;
         bool is_worthwhile = false;
         for (const edge_diagnosis& edge : current.edges) {
@@ -165,10 +174,12 @@ private:
                                    : std::nullopt;
             if (found &&
                 (found->frequency != 0 ||
-                 std::abs(found->delay) > current.inputs.cut.grid.length / 8.0)) {
+                 std::abs(found->delay) > current.inputs.cut.grid.length / 6.0)) {
                 offset = *found;
                 is_worthwhile = true;
-            } else if (d_request.refines && edge.offset_loss > mendable_loss) {
+            } else if (d_request.refines &&
+                       edge.offset_loss >
+                           std::max(mendable_loss, is_short ? 2 * edge.rate_error : 0)) {
                 offset = edge.offset;
                 is_worthwhile = is_worthwhile || edge.offset_loss > notable_loss;
             }
@@ -202,7 +213,8 @@ private:
         }
         std::optional<calibration> trial =
             attempt(tracks, best.inputs.cut.grid.length, nullptr);
-        if (!trial || trial->survey.score < best.survey.score) {
+        if (!trial || trial->window.size() < 2 ||
+            trial->survey.score < best.survey.score) {
             return false;
         }
         best = std::move(*trial);
@@ -216,12 +228,12 @@ private:
         const index_t samples = span_of(tracks).size();
         const int first = best.inputs.cut.grid.length;
         if (samples < short_record) {
-            const int most = std::min<index_t>(
-                preferred_length(d_work.channels(), d_work.options), samples / 3);
-            const int least = d_work.options.bands.empty() ? min_segment_length : first;
-            for (int length = least; length <= most; length *= 2) {
-                std::optional<calibration> trial =
-                    length == first ? std::nullopt : attempt(tracks, length, &lines);
+            const index_t least = d_work.options.bands.empty()
+                                      ? std::max<index_t>(min_segment_length,
+                                                          samples / most_samples_per_bin)
+                                      : first;
+            for (int length = first / 2; length >= least; length /= 2) {
+                std::optional<calibration> trial = attempt(tracks, length, &lines);
                 if (trial && trial->spanning_score > best.spanning_score) {
                     best = std::move(*trial);
                 }
@@ -281,13 +293,14 @@ std::optional<calibration> calibrate(const workspace& work,
 alignment search_between_parts(const workspace& work,
                                const alignment& tracks,
                                const interval& span,
+                               int segment_length,
                                const survey& known)
 {
     pair_offsets offsets;
     for (const node_pair& pair : known.links.edges) {
         offsets[pair] = {};
     }
-    offset_search(work, tracks, span, longest_lag(span.size()))
+    offset_search(work, tracks, span, segment_length, longest_lag(span.size()))
         .join_parts(known.apart, offsets);
     return offsets.size() > known.links.edges.size() ? spread(work.channels(), offsets)
                                                      : alignment();

@@ -43,6 +43,7 @@ std::optional<calibration> calibrate(const workspace& work,
 alignment search_between_parts(const workspace& work,
                                const alignment& tracks,
                                const interval& span,
+                               int segment_length,
                                const survey& known);
 
 } // namespace gr::chowliu

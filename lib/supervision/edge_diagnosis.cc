@@ -88,7 +88,7 @@ edge_diagnosis diagnose_edge(const ranking& pairs,
             link_reference(pairs.seen, *pairs.lines, options, a, b).read(window), window);
     }
     const double noise_peak = std::log(grid.bins()) * 1.5 / segments;
-    result.is_suspect = std::abs(lag.mean) > grid.length / 8.0 ||
+    result.is_suspect = std::abs(lag.mean) > grid.length / 6.0 ||
                         (grid.is_complex && highest < alias_coherence + noise_peak);
 
     const double per_lag = hann_loss / grid.length / grid.length;
@@ -99,6 +99,9 @@ edge_diagnosis diagnose_edge(const ranking& pairs,
         (per_lag * (lag.mean * lag.mean - std::pow(lag.mean - result.offset.delay, 2)) +
          turn * turn / 12);
     result.length_loss = sensitivity * per_lag * lag.variance;
+    result.rate_error =
+        pairs.rates.standard_error(a, b, pairs.rates.mean_coherence(a, b)) /
+        pairs.rates.raw(a, b);
     return result;
 }
 

@@ -16,6 +16,7 @@ struct edge_diagnosis {
     //! short.
     double offset_loss = 0;
     double length_loss = 0;
+    double rate_error = 0; //!< as a share too
 };
 
 edge_diagnosis diagnose_edge(const ranking& pairs,

@@ -15,8 +15,7 @@ namespace {
 constexpr double widest_offset = 0.0205;
 // Noise passes a threshold this far above ln(cells) once in 150,000 searches.
 constexpr double threshold_margin = 12;
-// Segments reach across lags up to this as they are.
-constexpr index_t harmless_lag = 16;
+
 // The excerpt is a quarter of the span, so shifts this far apart lose at most 2 dB.
 constexpr int shift_step = 3;
 // Small carrier offsets are the likeliest, so every pair is tried with them first.
@@ -62,10 +61,12 @@ refine_frequency(complex_buffer& values, int count, double start, double reach)
 offset_search::offset_search(const workspace& work,
                              const alignment& tracks,
                              const interval& span,
+                             int segment_length,
                              index_t longest_lag)
     : d_work(work),
       d_tracks(tracks),
       d_span(span),
+      d_harmless_lag(segment_length / 6),
       d_longest_lag(longest_lag),
       d_length(fft::quick_length(static_cast<int>(span.size()))),
       d_fft(d_length),
@@ -190,13 +191,14 @@ offset_search::correlate(int a, int b, form of_a, form of_b, int shift, bool mus
         const finding earlier = offset_at(a, b, place - d_length);
         const finding& best = later.strength > earlier.strength ? later : earlier;
         const bool moves =
-            std::abs(best.offset.delay) > harmless_lag || best.offset.frequency != 0;
+            std::abs(best.offset.delay) > static_cast<double>(d_harmless_lag) ||
+            best.offset.frequency != 0;
         if (best.strength > threshold(1) && (moves || !must_move)) {
             return best.offset;
         }
         // The segments found no link there, so it is a burst that they rightly ignored.
-        for (index_t lag = place - harmless_lag; lag <= place + harmless_lag; ++lag) {
-            d_result[(lag + d_length) % d_length] = 0;
+        for (index_t lag = place - d_harmless_lag; lag <= place + d_harmless_lag; ++lag) {
+            d_result[(lag % d_length + d_length) % d_length] = 0;
         }
     }
     return std::nullopt;

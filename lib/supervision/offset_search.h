@@ -27,6 +27,7 @@ public:
     offset_search(const workspace& work,
                   const alignment& tracks,
                   const interval& span,
+                  int segment_length,
                   index_t longest_lag);
 
     //! The offset of a pair that seems linked at about \p lag, if one can be found.
@@ -54,6 +55,7 @@ private:
     const workspace& d_work;
     const alignment& d_tracks;
     interval d_span;
+    index_t d_harmless_lag; //!< segments reach across it as they are
     index_t d_longest_lag;
     int d_length;
     fft d_fft;

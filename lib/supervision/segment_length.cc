@@ -54,13 +54,13 @@ int first_length(int channels, const settings& options, index_t samples)
         return options.segment_length;
     }
     const int preferred = preferred_length(channels, options);
-    // Bartlett: M and L grow together, as the paper asks. Otherwise 15 segments or more.
+    // Bartlett: M and L grow together, as the paper asks. Otherwise 5 segments or more.
     const auto count = static_cast<double>(samples);
     const double most =
         options.method == method::bartlett
             ? std::min(count / 4,
                        2 * std::sqrt(count) * std::max(1, preferred / usual_length))
-            : count / 8;
+            : count / 3;
     return std::clamp(power_of_two_below(most), min_segment_length, preferred);
 }
 

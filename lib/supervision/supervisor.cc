@@ -298,7 +298,7 @@ void supervisor::review(const workspace& work)
         const bool is_due = !known.apart.empty() && work.options.delays.empty() &&
                             (is_far || length == near_span);
         if (is_due && changes.empty() && span.size() >= near_span / 2) {
-            changes = search_between_parts(work, tracks(), span, known);
+            changes = search_between_parts(work, tracks(), span, segment_length(), known);
         }
     }
     std::optional<calibration> fresh;
