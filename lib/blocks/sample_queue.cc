@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t max_queue_bytes = std::size_t{ 256 } << 20;
 // Fits a second-level cache, and makes waking the reader a small part of the work.
 constexpr std::size_t batch_bytes = std::size_t{ 512 } << 10;
+// Enough to keep the reader busy, and few enough to stay in the last-level cache.
+constexpr std::size_t cached_batches = 8;
 // With very many channels, shorter rows would cost the estimator more than the cache.
 constexpr std::int64_t min_batch_samples = 512;
 // Rows start on cache lines, and not a power of two apart, where they would share sets.
@@ -40,7 +42,8 @@ sample_queue::sample_queue(const port_layout& layout)
 bool sample_queue::write(const gr_vector_const_void_star& ports,
                          std::int64_t first,
                          std::int64_t end,
-                         const std::vector<placed_event>& events)
+                         const std::vector<placed_event>& events,
+                         std::chrono::steady_clock::time_point early_until)
 {
     const std::size_t step = d_layout.step_bytes();
     const std::int64_t limit = d_limit;
@@ -49,7 +52,7 @@ bool sample_queue::write(const gr_vector_const_void_star& ports,
 
     const std::lock_guard writing(d_writing);
     while (first < end) {
-        was_full = open_batch() || was_full;
+        was_full = open_batch(early_until) || was_full;
         batch& open = *d_open;
         const auto count = std::clamp<std::int64_t>(limit - open.samples, 0, end - first);
         for (std::size_t port = 0; port < ports.size(); ++port) {
@@ -82,12 +85,14 @@ void sample_queue::limit_batches(std::int64_t samples)
     d_limit = samples > 0 ? std::min(samples, d_capacity) : d_capacity;
 }
 
-bool sample_queue::open_batch()
+bool sample_queue::open_batch(std::chrono::steady_clock::time_point early_until)
 {
     if (d_open) {
         return false;
     }
     std::unique_lock lock(d_mutex);
+    d_has_room.wait_until(
+        lock, early_until, [this] { return d_in_use < cached_batches; });
     const bool full = d_in_use == d_max_batches;
     d_has_room.wait(lock, [this] { return d_in_use < d_max_batches; });
     if (d_free.empty()) {

@@ -38,12 +38,14 @@ public:
     /*!
      * \brief Copies samples from \p first to before \p end, waiting for room if need be.
      * \param events in order, counted as \p first is
+     * \param early_until before then, waits rather than let the queue outgrow the cache
      * \return whether the queue was full
      */
     bool write(const gr_vector_const_void_star& ports,
                std::int64_t first,
                std::int64_t end,
-               const std::vector<placed_event>& events);
+               const std::vector<placed_event>& events,
+               std::chrono::steady_clock::time_point early_until);
 
     //! Has \p task follow the samples written so far.
     void post(std::function<void()> task);
@@ -58,8 +60,8 @@ public:
     void give_back(std::unique_ptr<batch> used);
 
 private:
-    //! \return whether it had to wait
-    bool open_batch();
+    //! \return whether the queue was full
+    bool open_batch(std::chrono::steady_clock::time_point early_until = {});
     void close_batch();
 
     const port_layout d_layout;

@@ -28,8 +28,10 @@ sink_worker::sink_worker(const port_layout& layout,
                          reporter::publisher publish,
                          const gr::logger_ptr& logger)
     : d_logger(logger),
+      d_channels(layout.channels),
       d_queue(layout),
       d_reporter(std::move(publish), logger),
+      d_pace(layout.channels),
       d_estimator(layout.channels, layout.kind, settings)
 {
     apply(settings);
@@ -59,7 +61,7 @@ void sink_worker::resume()
         d_tagged_rate = 0;
         d_overloaded_at = -1;
     }
-    d_pace = {};
+    d_pace = source_pace(d_channels);
     d_reporter.resume();
     request([this, new_stream] {
         if (new_stream) {
@@ -83,10 +85,10 @@ void sink_worker::write(const gr_vector_const_void_star& ports,
             d_pace.note_time_tag();
         }
     }
-    const double given_rate = d_given_rate;
-    d_pace.add(end - first, given_rate > 0 ? given_rate : d_tagged_rate, clock::now());
+    d_pace.add(end - first, std::max(d_given_rate.load(), d_tagged_rate), clock::now());
     d_written += end - first;
-    if (d_queue.write(ports, first, end, events) && d_pace.is_real_time()) {
+    if (d_queue.write(ports, first, end, events, d_pace.early_until()) &&
+        d_pace.is_real_time()) {
         d_overloaded_at = d_written;
     }
 }
@@ -227,7 +229,7 @@ void sink_worker::apply(const sink_settings& next)
         refuse("report_every is {}, but must be 0 or more", next.report_every);
     }
     // Before the log is opened, so that a bad setting costs no file its contents.
-    next.validate(d_estimator.channels(), d_estimator.kind());
+    next.validate(d_channels, d_estimator.kind());
     const bool new_log = next.log_file != d_settings.log_file;
     auto log = new_log && !next.log_file.empty()
                    ? std::make_unique<report_log>(next.log_file, next.log_mode)

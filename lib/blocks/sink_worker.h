@@ -39,7 +39,7 @@ public:
     // For the block's thread.
     //! Carries on, or after finish() starts a new stream from sample 0.
     void resume();
-    //! See sample_queue::write().
+    //! Queues samples and events, as sample_queue::write() takes them.
     void write(const gr_vector_const_void_star& ports,
                std::int64_t first,
                std::int64_t end,
@@ -72,6 +72,7 @@ private:
     void guarded(const std::function<void()>& step) const;
 
     const gr::logger_ptr d_logger;
+    const int d_channels;
     sample_queue d_queue;
     reporter d_reporter;
 

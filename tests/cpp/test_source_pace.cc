@@ -13,6 +13,7 @@ class source_pace_test : public CppUnit::TestFixture
     CPPUNIT_TEST(a_recording_slowed_to_its_sample_rate_stays_one);
     CPPUNIT_TEST(a_radio_that_overflows_is_live);
     CPPUNIT_TEST(without_a_sample_rate_nothing_is_live);
+    CPPUNIT_TEST(only_a_recording_is_early);
     CPPUNIT_TEST_SUITE_END();
 
     static constexpr double rate = 1e6;
@@ -30,7 +31,7 @@ class source_pace_test : public CppUnit::TestFixture
 
     void a_source_at_its_sample_rate_is_live()
     {
-        source_pace pace;
+        source_pace pace(2);
         CPPUNIT_ASSERT(is_live_after(pace, 1));
         CPPUNIT_ASSERT(is_live_after(pace, 0.1, 5000));
     }
@@ -38,14 +39,14 @@ class source_pace_test : public CppUnit::TestFixture
     void a_recording_is_not_live_at_any_other_speed()
     {
         for (const double speed : { 0.2, 2.0, 100.0 }) {
-            source_pace pace;
+            source_pace pace(2);
             CPPUNIT_ASSERT(!is_live_after(pace, speed));
         }
     }
 
     void a_recording_slowed_to_its_sample_rate_stays_one()
     {
-        source_pace pace;
+        source_pace pace(2);
         pace.note_time_tag();
         CPPUNIT_ASSERT(!is_live_after(pace, 3));
         CPPUNIT_ASSERT(!is_live_after(pace, 1, 100000));
@@ -53,15 +54,26 @@ class source_pace_test : public CppUnit::TestFixture
 
     void a_radio_that_overflows_is_live()
     {
-        source_pace pace;
+        source_pace pace(2);
         pace.note_time_tag();
         CPPUNIT_ASSERT(is_live_after(pace, 0.2));
     }
 
     void without_a_sample_rate_nothing_is_live()
     {
-        source_pace pace;
+        source_pace pace(2);
         CPPUNIT_ASSERT(!is_live_after(pace, 1, 500, 0));
+    }
+
+    void only_a_recording_is_early()
+    {
+        for (const double known : { rate, 0.0 }) {
+            for (const double speed : { 1.0, 1000.0 }) {
+                source_pace pace(2);
+                is_live_after(pace, speed, 500, known);
+                CPPUNIT_ASSERT_EQUAL(speed > 1, pace.early_until() > d_now);
+            }
+        }
     }
 };
 
