@@ -81,7 +81,8 @@ class _Pilot:
             raise ValueError(f"horizon is {settings['horizon']}; a record that is split among "
                              "workers is covered whole, so it must be -1")
         self._estimator = estimator
-        least = 2 * settings["segment_length"] + 2 * max(map(abs, settings["delays"]), default=0)
+        delays = settings["delays"] or [0]
+        least = 2 * settings["segment_length"] + max(delays) - min(delays)
         play(min(samples, least + _PILOT_SAMPLES))
         report = estimator.report()
         while estimator.position < samples and not _has_settled(report, estimator.position):

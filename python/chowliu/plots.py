@@ -30,10 +30,8 @@ from ._atomic import replacing
 from ._native import SURE_CONFIDENCE, Edge, Topology, printable
 from .layout import arrange
 
-__all__ = ["FORMATS", "coherence", "mi_matrix", "overview", "response", "responses", "save",
-           "timeline", "tree"]
-
-FORMATS = ("png", "svg", "pdf")
+__all__ = ["coherence", "mi_matrix", "overview", "response", "responses", "save", "timeline",
+           "tree"]
 
 _SURE, _DOUBT, _NODE, _HIDDEN = "#1f5a96", "#d9730d", "#e3edf7", "#6b6b6b"
 _PLAIN_TEXT = {"parse_math": False, "usetex": False}  # a label's $ and \ are no markup
