@@ -22,7 +22,9 @@ set(CHOWLIU_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or t
 add_compile_options(-Wall -Wextra)
 if(CHOWLIU_SANITIZE)
     add_compile_options(-fsanitize=${CHOWLIU_SANITIZE} -fno-sanitize-recover=all
-                        -fno-omit-frame-pointer -g1)
+                        -fno-omit-frame-pointer)
+    # Eigen's SSE code loads complex floats in a way that is safe, but that UBSan reports.
+    add_compile_definitions(EIGEN_DONT_VECTORIZE)
     add_link_options(-fsanitize=${CHOWLIU_SANITIZE})
 endif()
 

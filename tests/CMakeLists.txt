@@ -39,8 +39,9 @@ endif()
 file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
 foreach(source IN LISTS python_tests)
     get_filename_component(name ${source} NAME_WE)
-    add_test(NAME python.${name} COMMAND ${PYTHON_EXECUTABLE} -m pytest -q
-                                         -p no:cacheprovider ${source})
+    # Capturing no more than sys lets a crash in C++ be heard.
+    add_test(NAME python.${name} COMMAND ${PYTHON_EXECUTABLE} -m pytest -q --capture=sys
+                                         --tb=short -p no:cacheprovider ${source})
     set_tests_properties(python.${name} PROPERTIES TIMEOUT ${test_timeout}
                                                    ENVIRONMENT "${environment}")
 endforeach()
