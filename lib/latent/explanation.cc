@@ -13,6 +13,8 @@ namespace {
 
 //! Sources are counted on this many inputs, which can tell up to five in one bin.
 constexpr std::size_t max_probed_inputs = 16;
+//! The share of a link's coherence up to which its leakage can be corrected.
+constexpr float max_leakage = 0.2F;
 
 bool contains(const std::vector<int>& inputs, int input)
 {
@@ -54,6 +56,19 @@ std::vector<int> probed_inputs(const latent_tree& forest,
         add(forest.neighbours(input).front());
     }
     return chosen;
+}
+
+//! Segments that are too short for a link hide how much they lose of it.
+bool is_blurred(pair_cache& pairs,
+                const latent_tree& forest,
+                const std::vector<int>& inputs)
+{
+    return std::any_of(inputs.begin(), inputs.end(), [&](int input) {
+        const pair_evidence& link = pairs(input, forest.neighbours(input).front());
+        return (pairs.usable() * (link.leakage - max_leakage * link.coherence)).sum() >
+               pairs.usable().sum() /
+                   pairs.segments({ input, forest.neighbours(input).front() });
+    });
 }
 
 struct tested_tree : grown_tree {
@@ -165,6 +180,10 @@ void explain_misfit(const coherency_matrix& coherency,
             continue;
         }
         pair_cache pairs(coherency, usable_bins(coherency, inputs));
+        if (pairs.usable().sum() == 0 || is_blurred(pairs, forest, inputs)) {
+            doubt += 1;
+            continue;
+        }
         const tested_tree found = fit_tree(pairs, mi, inputs);
         const common_sources sources = count_sources(pairs, mi, forest, inputs, found);
 

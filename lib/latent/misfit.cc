@@ -44,8 +44,9 @@ phasor at(const coherency_view& pair, int bin)
     return { pair.real[bin], pair.imag_sign * pair.imag[bin] };
 }
 
-//! As tetrad_misfit(). Where three paths meet, R_ab R_bc R_ca is real and positive.
-ArrayXf triple_misfit(pair_cache& pairs, int a, int b, int c)
+//! Where three paths meet, R_ab R_bc R_ca is real and positive. Gives, bin by bin, its
+//! negative real part and its imaginary part, in units of what chance and leakage allow.
+Eigen::ArrayX2f triple_residuals(pair_cache& pairs, int a, int b, int c)
 {
     const coherency_view ab = pairs.coherency().pair(a, b);
     const coherency_view bc = pairs.coherency().pair(b, c);
@@ -55,8 +56,8 @@ ArrayXf triple_misfit(pair_cache& pairs, int a, int b, int c)
     const ArrayXf& leak_ca = pairs(c, a).leakage;
     const float chance = 1 / pairs.segments({ a, b, c });
 
-    ArrayXf misfit(pairs.usable().size());
-    const auto bins = static_cast<int>(misfit.size());
+    Eigen::ArrayX2f residuals(pairs.usable().size(), 2);
+    const auto bins = static_cast<int>(residuals.rows());
 #pragma omp simd
     for (int k = 0; k < bins; ++k) {
         const float gab = ab.coherence(k);
@@ -75,9 +76,11 @@ ArrayXf triple_misfit(pair_cache& pairs, int a, int b, int c)
                        0) +
             std::numeric_limits<float>::min();
         const phasor cycle = at(ab, k) * at(bc, k) * at(ca, k);
-        misfit[k] = phasor{ larger(-cycle.real, 0), cycle.imag }.norm() / allowed;
+        const float unit = 1 / std::sqrt(allowed);
+        residuals(k, 0) = unit * larger(-cycle.real, 0);
+        residuals(k, 1) = unit * cycle.imag;
     }
-    return misfit;
+    return residuals;
 }
 
 //! Counts only what bins have above 2, so that empty bins do not drown a narrow misfit.
@@ -131,7 +134,11 @@ private:
             through_one_node(c, a, a, b)) {
             return fits(a, b, b, c) && fits(b, c, c, a) && fits(c, a, a, b);
         }
-        return !is_significant(triple_misfit(d_pairs, a, b, c), d_pairs);
+        // A loop of pure gains has one phase in all bins, which shows best in their sum.
+        const Eigen::ArrayX2f residuals = triple_residuals(d_pairs, a, b, c);
+        const double pooled = (d_pairs.usable() * residuals.col(1)).sum();
+        return std::abs(pooled) <= misfit_threshold * std::sqrt(d_pairs.usable().sum()) &&
+               !is_significant(residuals.square().rowwise().sum(), d_pairs);
     }
 
     bool fits_quartet(int a, int b, int c, int d)

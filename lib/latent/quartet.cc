@@ -14,6 +14,8 @@ using Eigen::ArrayXf;
 constexpr float model_error = 0.005F;
 //! The share of the correction for leakage that counts as its standard error.
 constexpr float leakage_error = 0.04F;
+//! An error that bins have in common does not average out, so it weighs this much more.
+constexpr float blur_penalty = 25;
 //! Neighbouring bins of Hann segments overlap: their sum varies twice as much.
 constexpr float hann_variance_factor = 2;
 
@@ -47,7 +49,7 @@ separation measure_separation(pair_cache& pairs, int a, int b, int c, int d)
 
     const Eigen::Index bins = pairs.usable().size();
     ArrayXf contrast(bins);
-    ArrayXf correction(bins);
+    ArrayXf blur(bins);
     ArrayXf product(bins);
     ArrayXf noise(bins);
     ArrayXf loss(bins);
@@ -65,7 +67,6 @@ separation measure_separation(pair_cache& pairs, int a, int b, int c, int d)
         };
         contrast[k] = contrast_of(restored);
         strength[k] = measured(ab) * measured(cd);
-        correction[k] = std::abs(contrast[k] - contrast_of(measured));
 
         // At one node, the contrast has the variance 2 product noise / L. There u is the
         // share of an input that the node does not explain; its best partner bounds it.
@@ -84,19 +85,24 @@ separation measure_separation(pair_cache& pairs, int a, int b, int c, int d)
         product[k] = (g(ab) * g(cd) + g(ac) * g(bd) + g(ad) * g(bc)) / 3;
         noise[k] = g(cd) * ua * ub + g(ab) * uc * ud +
                    (ua * (g(bd) * uc + g(bc) * ud) + ub * (g(ad) * uc + g(ac) * ud)) / 4;
+        // The correction for leakage is of second order, and fails as the leakage grows.
+        const float leakage = (ab.leakage[k] + cd.leakage[k] + ac.leakage[k] +
+                               bd.leakage[k] + ad.leakage[k] + bc.leakage[k]) /
+                              4;
+        blur[k] = leakage_error * std::abs(contrast[k] - contrast_of(measured)) +
+                  product[k] * leakage * leakage;
         loss[k] = ua * ub + uc * ud + (ua + ub) * (uc + ud) / 4;
     }
 
     const ArrayXf weight =
-        pairs.usable() * unbiased_weights(noise + correction.square() *
-                                                      (leakage_error / chance) / product);
+        pairs.usable() *
+        unbiased_weights(noise + blur.square() * (blur_penalty / chance) / product);
     const float overlap = pairs.coherency().windowed ? hann_variance_factor : 1;
     const double variance =
         2 * chance * overlap * (weight.square() * product * noise).sum();
     const double typical_loss = std::max((weight * strength * loss.sqrt()).sum(), 0.0F);
-    const double error = std::hypot(std::sqrt(variance),
-                                    model_error * typical_loss,
-                                    leakage_error * (weight * correction).sum());
+    const double error = std::hypot(
+        std::sqrt(variance), model_error * typical_loss, (weight * blur).sum());
     if (error == 0) {
         return {};
     }

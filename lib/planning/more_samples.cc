@@ -22,7 +22,8 @@ constexpr double growth_step = 1.15;
 
 std::optional<std::int64_t> more_samples(const topology& result)
 {
-    if (result.confidence >= sure_confidence || result.flags.count(flag_code::not_a_tree) != 0) {
+    if (result.confidence >= sure_confidence ||
+        result.flags.count(flag_code::not_a_tree) != 0) {
         return std::nullopt;
     }
     const boost::math::students_t noise(degrees_of_freedom);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "simulation/draw_links.h"
 
+#include "support/refuse.h"
+
 // Boost's distributions, unlike the standard's, draw the same numbers on every platform.
 #include <boost/random/normal_distribution.hpp>
 #include <boost/random/uniform_int_distribution.hpp>
@@ -9,35 +11,18 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <sstream>
-#include <stdexcept>
 
 namespace gr::chowliu {
 namespace {
 
 using filter = std::vector<std::complex<double>>;
 
-template <class... Parts>
-void require(bool condition, const Parts&... parts)
-{
-    if (!condition) {
-        std::ostringstream message;
-        (message << ... << parts);
-        throw std::invalid_argument(message.str());
-    }
-}
-
 template <class T>
 void require_range(const char* name, T value, T low, T high)
 {
-    require(value >= low && value <= high,
-            name,
-            " is ",
-            value,
-            "; it must be from ",
-            low,
-            " to ",
-            high);
+    if (!(value >= low && value <= high)) {
+        refuse("{} is {}; it must be from {} to {}", name, value, low, high);
+    }
 }
 
 template <class T>
@@ -96,12 +81,14 @@ random_edges(int channels, const network_settings& settings, std::mt19937_64& en
     if (settings.hidden == 0) {
         return random_forest(channels, settings.trees, engine);
     }
-    require(settings.trees == 1, "several trees with hidden nodes need given edges");
-    require(settings.hidden + 2 <= channels,
-            "hidden is ",
-            settings.hidden,
-            "; with random edges it can be at most channels - 2 = ",
-            channels - 2);
+    if (settings.trees != 1) {
+        refuse("several trees with hidden nodes need given edges");
+    }
+    if (settings.hidden + 2 > channels) {
+        refuse("hidden is {}; with random edges it can be at most channels - 2 = {}",
+               settings.hidden,
+               channels - 2);
+    }
     return random_splitters(channels, settings.hidden, engine);
 }
 
@@ -111,11 +98,14 @@ void check_edges(const std::vector<node_pair>& edges, int nodes)
     for (const auto& [source, target] : edges) {
         require_range("an edge's source", source, 0, nodes - 1);
         require_range("an edge's target", target, 0, nodes - 1);
-        require(source != target, "an edge joins node ", source, " to itself");
-        require(!fed[target],
-                "node ",
-                target,
-                " has two sources; edges are (source, target) and must form a forest");
+        if (source == target) {
+            refuse("an edge joins node {} to itself", source);
+        }
+        if (fed[target]) {
+            refuse("node {} has two sources; edges are (source, target) and must form a "
+                   "forest",
+                   target);
+        }
         fed[target] = true;
     }
 }
@@ -136,14 +126,17 @@ filter random_filter(int length, sample_kind kind, std::mt19937_64& engine)
 void check_filter(const filter& taps, sample_kind kind)
 {
     require_range<std::size_t>("a filter's length", taps.size(), 1, max_link_taps);
-    bool passes = false;
     for (const std::complex<double> tap : taps) {
-        require(std::isfinite(std::abs(tap)), "a filter has a tap that is not finite");
-        require(kind == sample_kind::complex || tap.imag() == 0,
-                "a filter has a complex tap, but the network is real");
-        passes = passes || tap != 0.0;
+        if (!std::isfinite(std::abs(tap))) {
+            refuse("a filter has a tap that is not finite");
+        }
+        if (kind == sample_kind::real && tap.imag() != 0) {
+            refuse("a filter has a complex tap, but the network is real");
+        }
     }
-    require(passes, "a filter's taps are all zero; leave its edge out instead");
+    if (taps == filter(taps.size())) {
+        refuse("a filter's taps are all zero; leave its edge out instead");
+    }
 }
 
 template <class T>
@@ -152,13 +145,12 @@ const T& for_link(const char* name,
                   std::size_t link,
                   std::size_t links)
 {
-    require(values.size() == 1 || values.size() == links,
-            name,
-            " has ",
-            values.size(),
-            " values; it needs one, or one for each of the ",
-            links,
-            " edges");
+    if (values.size() != 1 && values.size() != links) {
+        refuse("{} has {} values; it needs one, or one for each of the {} edges",
+               name,
+               values.size(),
+               links);
+    }
     return values[values.size() == 1 ? 0 : link];
 }
 

@@ -4,9 +4,9 @@
 #include "simulation/draw_links.h"
 #include "simulation/network_model.h"
 #include "simulation/signal_generator.h"
+#include "support/refuse.h"
 
 #include <set>
-#include <stdexcept>
 #include <variant>
 
 namespace gr::chowliu {
@@ -65,13 +65,11 @@ struct network::impl {
     {
         auto* typed = std::get_if<signal_generator<Sample>>(&generator);
         if (typed == nullptr) {
-            throw std::invalid_argument(kind == sample_kind::real
-                                            ? "this network's samples are real"
-                                            : "this network's samples are complex");
+            refuse("this network's samples are {}",
+                   kind == sample_kind::real ? "real" : "complex");
         }
         if (samples < 0) {
-            throw std::invalid_argument("samples is " + std::to_string(samples) +
-                                        "; it must be at least 0");
+            refuse("samples is {}; it must be at least 0", samples);
         }
         typed->read(outputs, samples, stride);
         position += samples;

@@ -2,12 +2,12 @@
 #include "simulation/network_model.h"
 
 #include "spectra/frequency_grid.h"
+#include "support/refuse.h"
 
 #include <unsupported/Eigen/FFT>
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
 namespace gr::chowliu {
 namespace {
@@ -39,7 +39,8 @@ network_model::network_model(int nodes, sample_kind kind, std::vector<network_li
     : d_kind(kind),
       d_links(std::move(links)),
       d_links_at(nodes),
-      d_coherence(d_links.size())
+      d_responses(d_links.size()),
+      d_coherency(d_links.size())
 {
     order_links();
 
@@ -61,8 +62,11 @@ network_model::network_model(int nodes, sample_kind kind, std::vector<network_li
         taps *= std::sqrt(gain);
         signal *= gain;
         spectrum[link.target] = signal + noise_power(link);
-        d_coherence[index] = signal / spectrum[link.target];
-        link.mi = mi_rate(d_coherence[index]);
+        d_coherency[index] =
+            response.array() *
+            (gain * spectrum[link.source] / spectrum[link.target]).sqrt();
+        d_responses[index] = std::sqrt(gain) * response;
+        link.mi = mi_rate(d_coherency[index].abs2());
     }
 }
 
@@ -89,7 +93,7 @@ void network_model::order_links()
         add_links_from(d_links[d_flow_order[next]].target);
     }
     if (d_flow_order.size() != d_links.size()) {
-        throw std::invalid_argument("edges form a loop; they must form a forest");
+        refuse("edges form a loop; they must form a forest");
     }
 }
 
@@ -100,39 +104,46 @@ double network_model::mi_rate(const Eigen::ArrayXd& coherence) const
 }
 
 // In a tree, the coherence of two nodes is the product of those along their path.
-std::vector<double> network_model::mi(int channels) const
+void network_model::for_each_pair(
+    int channels, const std::function<void(int, int, const Eigen::ArrayXd&)>& visit) const
 {
     struct step {
         int node;
         int link;
         Eigen::ArrayXd coherence;
     };
-    std::vector<double> rates(static_cast<std::size_t>(channels) * channels);
-    Eigen::Map<Eigen::MatrixXd> matrix(rates.data(), channels, channels);
     const auto across = [this](int link, int node) {
         return d_links[link].source + d_links[link].target - node;
     };
     for (int start = 0; start < channels; ++start) {
         std::vector<step> pending;
         for (const int link : d_links_at[start]) {
-            pending.push_back({ across(link, start), link, d_coherence[link] });
+            pending.push_back({ across(link, start), link, d_coherency[link].abs2() });
         }
         while (!pending.empty()) {
             const step here = std::move(pending.back());
             pending.pop_back();
             if (here.node < start) {
-                matrix(start, here.node) = mi_rate(here.coherence);
-                matrix(here.node, start) = matrix(start, here.node);
+                visit(here.node, start, here.coherence);
             }
             for (const int link : d_links_at[here.node]) {
                 if (link != here.link) {
                     pending.push_back({ across(link, here.node),
                                         link,
-                                        here.coherence * d_coherence[link] });
+                                        here.coherence * d_coherency[link].abs2() });
                 }
             }
         }
     }
+}
+
+std::vector<double> network_model::mi(int channels) const
+{
+    std::vector<double> rates(static_cast<std::size_t>(channels) * channels);
+    Eigen::Map<Eigen::MatrixXd> matrix(rates.data(), channels, channels);
+    for_each_pair(channels, [&](int a, int b, const Eigen::ArrayXd& coherence) {
+        matrix(a, b) = matrix(b, a) = mi_rate(coherence);
+    });
     return rates;
 }
 

@@ -5,6 +5,7 @@
 
 #include <Eigen/Core>
 
+#include <functional>
 #include <vector>
 
 namespace gr::chowliu {
@@ -25,6 +26,16 @@ public:
     //! Indices into links(), such that a node is fed before it feeds others.
     const std::vector<int>& flow_order() const { return d_flow_order; }
 
+    //! Of one of links(), around the unit circle, without its delay.
+    const Eigen::ArrayXcd& coherency(std::size_t link) const { return d_coherency[link]; }
+
+    //! The same for its filter.
+    const Eigen::ArrayXcd& response(std::size_t link) const { return d_responses[link]; }
+
+    //! Calls visit(a, b, coherence) for the connected a < b among the first \p channels.
+    void for_each_pair(
+        int channels,
+        const std::function<void(int, int, const Eigen::ArrayXd&)>& visit) const;
     //! The MI rates among the first \p channels nodes, row by row.
     std::vector<double> mi(int channels) const;
 
@@ -36,7 +47,8 @@ private:
     std::vector<network_link> d_links;
     std::vector<std::vector<int>> d_links_at; //!< the links that touch each node
     std::vector<int> d_flow_order;
-    std::vector<Eigen::ArrayXd> d_coherence; //!< of each link, around the unit circle
+    std::vector<Eigen::ArrayXcd> d_responses;
+    std::vector<Eigen::ArrayXcd> d_coherency;
 };
 
 } // namespace gr::chowliu

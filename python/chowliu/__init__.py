@@ -29,6 +29,7 @@ from ._native import (
     tree_source_f,
 )
 from .estimator import Estimator
+from .planner import Plan, samples_needed
 from .readers import Recording, RecordingError, RecordingWarning, open_recording
 from .records import estimate, spectra, timeline
 
@@ -39,6 +40,7 @@ __all__ = [
     "Link",
     "Network",
     "PairSpectra",
+    "Plan",
     "Recording",
     "RecordingError",
     "RecordingWarning",
@@ -51,6 +53,7 @@ __all__ = [
     "estimate",
     "open_recording",
     "read_log",
+    "samples_needed",
     "setting_fields",
     "spectra",
     "timeline",

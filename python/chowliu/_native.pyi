@@ -222,6 +222,18 @@ class Network:
     def generate(self, samples: int) -> NDArray[Any]: ...
     def rewire(self, edges: Sequence[tuple[int, int]] | None = None) -> None: ...
 
+def plan_for_network(model: Network, delta: float, /) -> tuple[int, int]: ...
+def plan_for_pilot(pilot: Topology, delta: float, /) -> tuple[int, int]: ...
+def plan_for_outline(
+    channels: int,
+    dtype: DTypeLike,
+    weakest_snr_db: float,
+    strongest_snr_db: float | None,
+    taps: int,
+    delta: float,
+    /,
+) -> tuple[int, int]: ...
+
 class _TopologySink:
     def __init__(
         self, channels: int, vlen: int = 1, interleaved: bool = False, **settings: Any

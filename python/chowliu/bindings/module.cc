@@ -10,6 +10,7 @@ void bind_settings(py::module_& module);
 void bind_results(py::module_& module);
 void bind_estimator(py::module_& module);
 void bind_network(py::module_& module);
+void bind_planner(py::module_& module);
 void bind_topology_sink(py::module_& module);
 void bind_tree_source(py::module_& module);
 
@@ -29,6 +30,7 @@ PYBIND11_MODULE(_native, module)
     bind_results(module);
     bind_estimator(module);
     bind_network(module);
+    bind_planner(module);
     bind_topology_sink(module);
     bind_tree_source(module);
 }

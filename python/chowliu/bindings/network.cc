@@ -59,15 +59,8 @@ py::array generate(shared_network& self, std::int64_t samples)
 std::unique_ptr<shared_network>
 make_network(int channels, const py::object& dtype, const py::kwargs& keywords)
 {
-    const char code = py::dtype::from_args(dtype).kind();
-    if (code != 'c' && code != 'f') {
-        throw py::value_error("dtype is " + py::repr(dtype).cast<std::string>() +
-                              "; a network is complex64 or float32");
-    }
-    return std::make_unique<shared_network>(channels,
-                                            code == 'c' ? sample_kind::complex
-                                                        : sample_kind::real,
-                                            network_settings_from(keywords));
+    return std::make_unique<shared_network>(
+        channels, simulated_kind(dtype), network_settings_from(keywords));
 }
 
 void bind_link(py::module_& module)
@@ -115,6 +108,16 @@ seed           (0)
 )";
 
 } // namespace
+
+sample_kind simulated_kind(const py::object& dtype)
+{
+    const char code = py::dtype::from_args(dtype).kind();
+    if (code != 'c' && code != 'f') {
+        throw py::value_error("dtype is " + py::repr(dtype).cast<std::string>() +
+                              "; a network is complex64 or float32");
+    }
+    return code == 'c' ? sample_kind::complex : sample_kind::real;
+}
 
 network_settings network_settings_from(const py::dict& keywords)
 {

@@ -29,6 +29,9 @@ private:
     std::mutex d_busy;
 };
 
+//! Raises ValueError unless \p dtype is a real or complex floating-point type.
+sample_kind simulated_kind(const pybind11::object& dtype);
+
 /*!
  * \brief The network_settings that \p keywords name; None stands for a default.
  *
