@@ -17,7 +17,7 @@ from scipy import fft, signal
 from trials import is_exact
 
 WHOLE_BAND = (-0.5, 0.5)
-LINKS = {"snr_db": 7, "snr_spread_db": 5}
+LINKS: dict[str, Any] = {"snr_db": 7, "snr_spread_db": 5}
 
 
 @dataclass

@@ -126,7 +126,8 @@ def scaling(figure: Figure, trials: int) -> None:
     axes = single_axes(figure)
     needed = {GROWING: [60.0], "default": [60.0]}
     for size in sizes.tolist():
-        networks = [any_tree(size, seed) for seed in range(2 * trials if size < 128 else trials // 2)]
+        count = 2 * trials if size < 128 else trials // 2
+        networks = [any_tree(size, seed) for seed in range(count)]
         for found, estimate in zip(needed.values(), (growing, default)):
             found.append(samples_for(delta, networks, estimate, 0.9 * found[-1]))
     for label, found in needed.items():
@@ -161,7 +162,7 @@ def plane(figure: Figure, trials: int) -> None:
     figure.colorbar(cells, label="probability of a wrong tree", extend="min")
     totals = 2 ** np.arange(7, 16)
     chosen = np.array([bartlett(0)(networks[0].generate(n)).segment_length for n in totals])
-    axes.plot(np.log2(totals / chosen), np.log2(chosen), "o-", color="red", label="automatic choice")
+    axes.plot(np.log2(totals / chosen), np.log2(chosen), "ro-", label="automatic choice")
     print(f"  N {totals}: automatic M {chosen}")
     axes.set_xticks(np.log2(counts), map(str, counts))
     axes.set_yticks(np.log2(lengths), map(str, lengths))
@@ -210,7 +211,7 @@ def lemma(trials: int) -> NDArray[np.int64]:
     """Trials by whether the tree is wrong (rows) and whether there is a crossover."""
     table = np.zeros((2, 2), np.int64)
     for seed in range(trials):
-        network = chowliu.Network(8, snr_db=-5, snr_spread_db=3, seed=seed)
+        network = chowliu.Network(8, snr_db=-8, snr_spread_db=3, seed=seed)
         result = bartlett(16)(network.generate(256))
         wrong = not has_edges(result, network.edges)
         table[int(wrong), int(has_crossover(result.mi, network.edges))] += 1

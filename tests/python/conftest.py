@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Makes sure that the tests run against the build they were started for."""
 
+import importlib
 import os
 from pathlib import Path
 
@@ -31,3 +32,10 @@ def build_dir():
     if not (build / "CMakeCache.txt").exists():
         pytest.skip("the package under test is installed, not in a build tree")
     return build
+
+
+@pytest.fixture
+def benchmark_module(source_dir, monkeypatch):
+    """Imports a module of benchmarks/ by its name."""
+    monkeypatch.syspath_prepend(source_dir / "benchmarks")
+    return importlib.import_module
