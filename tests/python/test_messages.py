@@ -144,3 +144,13 @@ def test_a_log_that_cannot_be_opened_is_named(tmp_path):
 def test_a_full_disk_is_told_once_and_stops_nothing(x, capfd):
     assert len(play(x, report_every=5000, log_file="/dev/full")) == 3
     assert "".join(capfd.readouterr()).count("No space left") == 1
+
+
+def test_a_report_without_edges_is_a_pdu_too(x):
+    graph, sink, store = build(x[:, :2])
+    to_stream, keeper = pdu.pdu_to_tagged_stream(types.float_t), blocks.vector_sink_f()
+    graph.msg_connect(sink, "topology", to_stream, "pdus")
+    graph.connect(to_stream, keeper)
+    graph.run()
+    message = pmt.deserialize_str(pmt.serialize_str(stored(store)[-1]))
+    assert "too_short" in chowliu.decode(message).flags and not keeper.data()

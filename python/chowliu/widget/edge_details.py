@@ -71,13 +71,14 @@ def _name(report: Topology, pair: Pair, source: int | None = None) -> str:
 
 def _describe(report: Topology, edge: Edge) -> str:
     later = printable(report.node_name(edge.b if edge.delay >= 0 else edge.a))
+    delay = round(abs(edge.delay), 1)
     lines = [
         _name(report, (edge.a, edge.b), edge.source),
-        f"MI {edge.mi:.3g} \N{PLUS-MINUS SIGN} {edge.mi_error:.1g}, "
-        f"confidence {edge.confidence:.0%}",
-        f"{later} is {abs(edge.delay):,.1f} samples later",
+        f"MI {edge.mi:.3g} \N{PLUS-MINUS SIGN} {edge.mi_error:.1g}"
+        + ("" if report.latent else f", confidence {edge.confidence:.0%}"),
+        f"{later} is {delay:,} samples later" if delay else "No delay",
     ]
-    if edge.rival:
+    if edge.rival and not report.latent:
         rival = edge.rival
         lines.append(f"Rival: {_name(report, (rival.a, rival.b))}, MI {rival.mi:.3g}")
     return "\n".join(lines)

@@ -15,7 +15,7 @@ from .tree_view import TreeView
 
 # A sink reports several times a second, so a longer silence is worth a word.
 _STALE_SECONDS = 3
-_FLAG_LINES = 3
+_FLAG_LINES = 4
 
 
 class TopologyPanel(QtWidgets.QWidget):
@@ -84,7 +84,9 @@ class TopologyPanel(QtWidgets.QWidget):
 def _summarise(report: Topology) -> str:
     def length(samples: int) -> str:
         rate = report.sample_rate
-        return f"{samples / rate:,.1f} s" if rate else f"{samples:,} samples"
+        if not rate:
+            return f"{samples:,} samples"
+        return f"{samples / rate:.2g} s" if samples < 10 * rate else f"{samples / rate:,.0f} s"
 
     if report.latent:
         hidden = max(max(pair) for pair in report.latent) + 1 - report.channels

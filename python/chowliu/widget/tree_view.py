@@ -11,7 +11,7 @@ import numpy as np
 from PyQt5 import QtCore, QtGui, QtWidgets
 from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
 
-from .._native import SURE_CONFIDENCE, Edge, Topology, printable
+from .._native import SURE_CONFIDENCE, Edge, Rival, Topology, printable
 from ..layout import Layout, Pair, arrange
 from . import style
 
@@ -30,6 +30,7 @@ class _Branch(NamedTuple):
     ends: Pair
     edge: Edge | None
     sure: bool
+    rival: Rival | None
 
 
 class TreeView(QtWidgets.QWidget):
@@ -53,10 +54,15 @@ class TreeView(QtWidgets.QWidget):
     def show_report(self, report: Topology) -> None:
         measured = {(edge.a, edge.b): edge for edge in report.edges}
         pairs = [(min(pair), max(pair)) for pair in report.latent] or list(measured)
-        self._branches = []
-        for pair in pairs:
-            confidence = report.latent_confidence if report.latent else measured[pair].confidence
-            self._branches.append(_Branch(pair, measured.get(pair), confidence >= SURE_CONFIDENCE))
+        if report.latent:
+            # An edge's own confidence and rival speak of the tree without hidden nodes.
+            sure = report.latent_confidence >= SURE_CONFIDENCE
+            self._branches = [_Branch(pair, measured.get(pair), sure, None) for pair in pairs]
+        else:
+            self._branches = [
+                _Branch(pair, edge, edge.confidence >= SURE_CONFIDENCE, edge.rival)
+                for pair, edge in measured.items()
+            ]
         nodes = max([report.channels] + [b + 1 for _, b in pairs])
         self._names = [printable(report.node_name(node)) for node in range(nodes)]
         self._layout = arrange(nodes, pairs, self._layout)
@@ -108,7 +114,7 @@ class TreeView(QtWidgets.QWidget):
 
     def _paint_branches(self, painter: QtGui.QPainter, boxes: list[QRectF], widest: float) -> None:
         strongest = max((b.edge.mi for b in self._branches if b.edge), default=0)
-        for ends, edge, sure in self._branches:
+        for ends, edge, sure, rival in self._branches:
             start, end = ends[::-1] if edge and edge.source == ends[1] else ends
             line = QLineF(boxes[start].center(), boxes[end].center())
             share = max(edge.mi, 0) / strongest if edge and strongest > 0 else 0.3
@@ -117,8 +123,7 @@ class TreeView(QtWidgets.QWidget):
             if ends == self.selected:
                 painter.setPen(QtGui.QPen(style.SELECTED, width + 12, cap=Qt.PenCapStyle.RoundCap))
                 painter.drawLine(line)
-            rival = edge.rival if edge and not sure else None
-            if rival:
+            if rival and not sure:
                 painter.setPen(QtGui.QPen(colour, 1.2, Qt.PenStyle.DotLine))
                 painter.drawLine(QLineF(boxes[rival.a].center(), boxes[rival.b].center()))
             pen = QtGui.QPen(colour, width, cap=Qt.PenCapStyle.FlatCap)
@@ -152,7 +157,7 @@ class TreeView(QtWidgets.QWidget):
         points = self.node_positions()
         distances = {
             (a, b): _distance(event.localPos(), QLineF(points[a], points[b]))
-            for (a, b), _, _ in self._branches
+            for (a, b), *_ in self._branches
         }
         near = [(away, pair) for pair, away in distances.items() if away <= _CLICK_PIXELS]
         self.selected = min(near)[1] if near else None
