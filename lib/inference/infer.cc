@@ -163,16 +163,28 @@ void infer(const evidence& seen,
     }
 
     flag_inputs(pairs, lines, frame, result.flags);
-    if (const std::vector<int> misfits = misfitting_inputs(pairs, tree, pool);
-        !misfits.empty()) {
-        result.flags[flag_code::not_a_tree].channels = misfits;
-        if (robust) {
-            explain_misfit(pairs.coherency, rates, result);
+    const misfit misfits = misfitting_inputs(pairs, tree, pool);
+    std::set<int> outside(misfits.clear.begin(), misfits.clear.end());
+    if (robust && !misfits.suspected.empty()) {
+        // The search for hidden nodes allows for the blur, so what it finds is no false
+        // alarm.
+        explain_misfit(pairs.coherency, rates, misfits.suspected, result);
+        for (const flag_code code :
+             { flag_code::hidden_nodes, flag_code::common_sources }) {
+            if (const auto found = result.flags.find(code); found != result.flags.end()) {
+                const std::vector<int>& explained = found->second.channels;
+                std::set_intersection(explained.begin(),
+                                      explained.end(),
+                                      misfits.suspected.begin(),
+                                      misfits.suspected.end(),
+                                      std::inserter(outside, outside.end()));
+            }
         }
-        lower_confidence(misfits, result);
     }
-    if (pairs.average_referenced && result.channels < fewest_for_sure_reference) {
-        result.confidence = std::min(result.confidence, misfit_edge_confidence);
+    if (!outside.empty()) {
+        const std::vector<int> inputs(outside.begin(), outside.end());
+        result.flags[flag_code::not_a_tree].channels = inputs;
+        lower_confidence(inputs, result);
     }
     if (options.directed) {
         find_sources(pairs, tree, frame, result);

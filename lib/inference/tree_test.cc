@@ -15,6 +15,9 @@ constexpr double false_alarm_chance = 0.002;
 constexpr double least_share = 0.05;
 // ...and this rate, over the whole band.
 constexpr double least_rate = 1e-3;
+// A hidden node leaves at most 0.3 nats, however strong its links, and less beside a
+// receiver that hears it best. So this share of the weaker leg, or of a nat, is suspect.
+constexpr double suspect_share = 0.03;
 // Pairs whose path and whose own rate are both lost in noise are not worth testing.
 constexpr double least_significance = 3;
 constexpr double fewest_segments = 4;
@@ -39,8 +42,7 @@ double partial_rate(const coherency_matrix& coherency,
         rows, weights, coherency.grid.padded_bins(), coherence);
 }
 
-std::vector<int>
-misfitting_inputs(const ranking& pairs, const forest& tree, thread_pool& pool)
+misfit misfitting_inputs(const ranking& pairs, const forest& tree, thread_pool& pool)
 {
     const coherency_matrix& coherency = pairs.coherency;
     const mi_rates& rates = pairs.rates;
@@ -56,7 +58,8 @@ misfitting_inputs(const ranking& pairs, const forest& tree, thread_pool& pool)
     const double threshold = gamma_threshold(
         rates.shape() * bandwidth / rates.bandwidth(), false_alarm_chance / tests);
 
-    std::vector<std::vector<int>> partners(tree.nodes());
+    // Each input's suspect partners, and whether they misfit clearly.
+    std::vector<std::vector<std::pair<int, bool>>> partners(tree.nodes());
     pool.for_each(tree.nodes(), [&](int a, int /*thread*/) {
         std::vector<int> first_step(tree.nodes());
         tree.walk_from(a, [&](int b, int previous) {
@@ -73,26 +76,30 @@ misfitting_inputs(const ranking& pairs, const forest& tree, thread_pool& pool)
                 return;
             }
             const double bias = bandwidth / (segments - 2);
-            const double floor = std::max(
-                least_rate * bandwidth,
-                least_share * std::min(rates.corrected(via, a), rates.corrected(b, via)));
-            if (partial_rate(coherency, a, b, via, weights.data()) >
-                threshold * bias + floor) {
-                partners[a].push_back(b);
+            const double leg = std::min(rates.corrected(via, a), rates.corrected(b, via));
+            const double excess =
+                partial_rate(coherency, a, b, via, weights.data()) - threshold * bias;
+            if (excess > suspect_share * std::clamp(leg, 0.0, bandwidth)) {
+                partners[a].emplace_back(
+                    b, excess > std::max(least_rate * bandwidth, least_share * leg));
             }
         });
     });
 
-    std::set<int> inputs;
+    std::set<int> clear;
+    std::set<int> suspected;
     for (int a = 0; a < tree.nodes(); ++a) {
-        for (const int b : partners[a]) {
+        for (const auto& [b, is_clear] : partners[a]) {
             // A pair that the user forbade is known not to fit.
             if (pairs.is_allowed(a, b)) {
-                inputs.insert({ a, b });
+                suspected.insert({ a, b });
+                if (is_clear) {
+                    clear.insert({ a, b });
+                }
             }
         }
     }
-    return { inputs.begin(), inputs.end() };
+    return { { clear.begin(), clear.end() }, { suspected.begin(), suspected.end() } };
 }
 
 } // namespace gr::chowliu

@@ -14,13 +14,18 @@ double partial_rate(const coherency_matrix& coherency,
                     const float* weights,
                     float* coherence = nullptr);
 
+struct misfit {
+    std::vector<int> clear; //!< inputs that break the tree assumption
+    //! Those too whose misfit the blur of finite segments might explain.
+    std::vector<int> suspected;
+};
+
 /*!
- * The inputs that break the tree assumption; none if it holds.
+ * Tests the tree assumption.
  *
  * In a tree, two inputs are independent given any input on the path between them. A loop
  * or an unrecorded source leaves some pair with partial coherence.
  */
-std::vector<int>
-misfitting_inputs(const ranking& pairs, const forest& tree, thread_pool& pool);
+misfit misfitting_inputs(const ranking& pairs, const forest& tree, thread_pool& pool);
 
 } // namespace gr::chowliu

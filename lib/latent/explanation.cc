@@ -167,6 +167,7 @@ void complete_forest(double doubt, topology& result)
 
 void explain_misfit(const coherency_matrix& coherency,
                     const Eigen::ArrayXXd& mi,
+                    const std::vector<int>& suspects,
                     topology& result)
 {
     latent_tree forest(coherency.channels);
@@ -174,8 +175,7 @@ void explain_misfit(const coherency_matrix& coherency,
         forest.connect(link.a, link.b);
     }
     double doubt = 0;
-    for (const std::vector<int>& inputs :
-         suspect_trees(forest, result.flags.at(flag_code::not_a_tree).channels)) {
+    for (const std::vector<int>& inputs : suspect_trees(forest, suspects)) {
         if (inputs.size() < 3) {
             continue;
         }
