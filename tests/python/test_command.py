@@ -210,6 +210,23 @@ def test_errors_name_the_cause_and_change_nothing(run, x, arguments, cause):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+def test_plan(run, x):
+    run("estimate a --json pilot.json")
+    pilot, = reports(Path("pilot.json").read_text())
+    for options, want in (
+        ("--channels 5 --snr-db -8 --seed 2 --delta 0.01",
+         chowliu.samples_needed(chowliu.Network(5, snr_db=-8, seed=2), 0.01)),
+        ("--channels 20 --real --weakest-snr-db -10 --taps 3",
+         chowliu.samples_needed(20, weakest_snr_db=-10, taps=3, dtype=np.float32)),
+        ("--pilot pilot.json", chowliu.samples_needed(pilot)),
+    ):
+        got = json.loads(run(f"plan {options} --json"))
+        assert (got["samples"], got["segment_length"]) == want
+        assert f"{want.samples:,} samples" in run(f"plan {options}")
+    assert got["seconds"] == want.samples / RATE
+    assert "--channels does not go" in run("plan --pilot pilot.json --channels 4", fails=True)
+
+
 def test_a_terminal_obeys_no_name(run, x):
     assert "\x1b" not in run(["estimate", "a", "--labels", "\x1b[2J,b,c,d,e"])
     assert "\x1b" not in run(["estimate", "\x1b[2J\udcff.wav"], fails=True)

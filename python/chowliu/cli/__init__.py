@@ -13,7 +13,7 @@ import warnings
 from collections.abc import Sequence
 
 from .._native import __version__
-from . import estimate, simulate
+from . import estimate, plan, simulate
 from .terminal import discard_output, tell
 
 _DEBIAN_PACKAGES = {"dask": "distributed"}
@@ -25,7 +25,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog="gr_chowliu COMMAND --help lists a command's options.")
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for module in (estimate, simulate):
+    for module in (estimate, simulate, plan):
         name = module.__name__.rpartition(".")[2]
         summary = str(module.__doc__).splitlines()[0]
         command = commands.add_parser(name, help=summary, description=summary)
