@@ -365,6 +365,14 @@ topology estimator::report() const
         return result;
     }
     infer(now.seen(), now.lines, self.frame(now), self.options, *self.pool, result);
+    for (int channel = 0; channel < channels(); ++channel) {
+        // Keyed signals reach one peak too, so clipping is named only where it may
+        // matter.
+        if (now.inputs.clipped[channel] != 0 &&
+            result.flags.count(flag_code::not_a_tree) > 0) {
+            result.flags[flag_code::clipped].channels.push_back(channel);
+        }
+    }
     if (result.flags.count(flag_code::mixed) > 0) {
         result.confidence = std::min(result.confidence, mixed_confidence);
     } else {

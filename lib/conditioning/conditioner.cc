@@ -156,6 +156,9 @@ input_report condition(const history& samples,
     const double peak = *std::max_element(seen.peaks.begin(), seen.peaks.end());
     report.gain = safe_gain(how.gain, how.robust ? median(seen.peaks) : peak);
     report.peak = peak * report.gain;
+    report.clipped =
+        !report.constant &&
+        std::count(seen.peaks.begin(), seen.peaks.end(), peak) >= wanted_chunks - 2;
     std::array<double, 2> mean{};
     if (how.robust) {
         mean = { clipped_mean(seen.means[0]), clipped_mean(seen.means[1]) };

@@ -12,6 +12,7 @@ namespace gr::chowliu {
 //! What conditioning saw in a stretch of one input.
 struct input_report {
     bool constant = false;
+    bool clipped = false;                   //!< it reaches the same peak all along
     double gain = 0;                        //!< the one applied
     double peak = 0;                        //!< after the gain
     std::optional<index_t> last_non_finite; //!< its index in the history

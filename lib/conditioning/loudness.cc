@@ -14,8 +14,9 @@ constexpr std::size_t remembered_runs = 9;
 constexpr double least_step = 1.5;
 // Up to twice the usual energy passes untouched.
 constexpr double headroom = 2;
-// An outlier in one input of many moves no common weight, and is cut to this by itself.
-constexpr double lone_headroom = 6;
+// An outlier in one input of many moves no common weight, so from here it is turned
+// down by itself.
+constexpr double lone_headroom = 3;
 // Digital silence between packets counts as this far below them.
 constexpr double silence = 1e-4;
 
@@ -57,18 +58,73 @@ Eigen::ArrayXf whitener_for(int channel, const segment_spectra& block)
     return whitener;
 }
 
+// Bins this share of the band apart stay in step only for an event of a few samples.
+bool is_impulse(int channel,
+                int segment,
+                const segment_spectra& block,
+                const Eigen::ArrayXf& whitener)
+{
+    constexpr int steps_in_band = 32;
+    constexpr double in_step = 0.6;
+    const frequency_grid& grid = block.cut().grid;
+    const int step = grid.length / steps_in_band;
+    // Closer bins are in step under the window alone.
+    if (step < 2) {
+        return false;
+    }
+    const int bins = grid.bins();
+    const Eigen::ArrayXcf spectrum =
+        block.spectrum(channel, segment) * whitener.head(bins).sqrt();
+    return std::abs((spectrum.head(bins - step).conjugate() * spectrum.tail(bins - step))
+                        .sum()) > in_step * spectrum.abs2().sum();
+}
+
+//! Leaves out either end of the block if an input is faint throughout it. Whether its
+//! gain stepped or its source stopped, those segments would only dilute its links.
+void drop_faint_ends(segment_spectra& block, const Eigen::ArrayXd& usual_energy)
+{
+    constexpr double faint = 0.4;
+    constexpr int fewest_segments = 4;
+    // With fewer bins a segment is often that faint by chance.
+    constexpr int fewest_bins = 32;
+    const int size = block.size();
+    interval kept = block.all();
+    for (int channel = 0;
+         channel < block.channels() && block.cut().grid.bins() >= fewest_bins;
+         ++channel) {
+        const auto energy = block.energy.col(channel);
+        const auto is_loud = [&](double value) {
+            return value >= faint * usual_energy[channel];
+        };
+        const index_t first =
+            std::find_if(energy.begin(), energy.end(), is_loud) - energy.begin();
+        const auto reversed = energy.reverse();
+        const index_t last =
+            std::find_if(reversed.begin(), reversed.end(), is_loud) - reversed.begin();
+        if (first < size) {
+            kept.first = std::max(kept.first, first >= fewest_segments ? first : 0);
+            kept.end =
+                std::min<index_t>(kept.end, last >= fewest_segments ? size - last : size);
+        }
+    }
+    for (int segment = 0;
+         kept.size() >= std::max(fewest_segments, size / 8) && segment < size;
+         ++segment) {
+        if (segment < kept.first || segment >= kept.end) {
+            block.weigh(segment, 0);
+        }
+    }
+}
+
 } // namespace
 
-std::vector<loudness::level> loudness::levels_of(int channel,
-                                                 const segment_spectra& block)
+void loudness::input::find_levels(int channel, const segment_spectra& block)
 {
     constexpr int fewest_segments = 8;
-    const int runs =
-        std::max(1,
-                 std::min(block.size() / fewest_segments,
-                          std::max(4 * block.size() / block.cut().warm_up_segments(),
-                                   block.size() < block.cut().block_segments ? 4 : 0)));
-    std::vector<level> levels;
+    // A block is two runs; the warm-up, or a short record, is four.
+    const int runs = std::clamp(block.size() / fewest_segments,
+                                1,
+                                block.size() == block.cut().block_segments ? 2 : 4);
     std::vector<double> energies;
     for (int run = 0; run < runs; ++run) {
         const interval segments = block.part(run, runs);
@@ -78,26 +134,42 @@ std::vector<loudness::level> loudness::levels_of(int channel,
                 energies.push_back(block.energy(segment, channel));
             }
         }
-        const auto count = static_cast<std::ptrdiff_t>(energies.size());
-        if (count > 0) {
-            const std::ptrdiff_t above =
-                std::min(std::max<std::ptrdiff_t>(2, count / 16), count / 2);
-            const double loud =
-                select_rank(energies.begin(), energies.end(), count - 1 - above);
-            const double middle =
-                select_rank(energies.begin(), energies.end() - above, (count - 1) / 2);
-            if (loud > 0) {
-                levels.push_back({ std::max(middle, silence * loud), loud });
-            }
+        if (energies.empty()) {
+            continue;
+        }
+        const double middle = median(energies.begin(), energies.end());
+        double top = middle;
+        for (auto segment = static_cast<int>(segments.first); segment < segments.end;
+             ++segment) {
+            const double energy = block.energy(segment, channel);
+            impulses[segment] = energy > headroom * middle &&
+                                is_impulse(channel, segment, block, whitener);
+            top = impulses[segment] ? top : std::max(top, energy);
+        }
+        if (top > 0) {
+            latest.push_back({ std::max(middle, silence * top), top });
         }
     }
-    return levels;
+}
+
+void loudness::input::note_bursts()
+{
+    for (const level& run : latest) {
+        const bool is_burst = run.top > headroom * usual.top;
+        if (is_burst && !in_burst) {
+            traffic = std::min(last_burst, run.top);
+            last_burst = 0;
+        }
+        last_burst = is_burst ? std::max(last_burst, run.top) : last_burst;
+        in_burst = is_burst;
+    }
 }
 
 void loudness::measure(int channel, segment_spectra& block)
 {
     input& state = d_inputs[channel];
     state.latest.clear();
+    state.impulses.assign(block.size(), false);
     if (block.inputs[channel].constant) {
         block.energy.col(channel) = 0;
         return;
@@ -112,13 +184,15 @@ void loudness::measure(int channel, segment_spectra& block)
                              energy.data());
     constexpr float loudest = 1e30F;
     block.energy.col(channel) = energy.min(loudest).cast<double>();
-    state.latest = levels_of(channel, block);
+    state.find_levels(channel, block);
     if (is_new) {
-        if (state.latest.empty()) {
-            state.latest.push_back({ block.energy.col(channel).maxCoeff() + silence,
-                                     block.energy.col(channel).maxCoeff() + silence });
-        }
+        const std::vector<level> first = state.latest;
         state.remember();
+        state.latest = first;
+    }
+    state.note_bursts();
+    if (is_new) {
+        state.latest.clear();
     }
 }
 
@@ -130,7 +204,7 @@ void loudness::input::remember()
         recent.erase(recent.begin(), recent.end() - remembered_runs);
     }
     std::array<double, remembered_runs> values{};
-    for (const auto field : { &level::middle, &level::loud }) {
+    for (const auto field : { &level::middle, &level::top }) {
         const auto end = std::transform(recent.begin(),
                                         recent.end(),
                                         values.begin(),
@@ -158,7 +232,7 @@ std::vector<double> loudness::gain_steps() const
         double sum = 0;
         for (const level& run : state.latest) {
             for (const double ratio :
-                 { run.middle / state.usual.middle, run.loud / state.usual.loud }) {
+                 { run.middle / state.usual.middle, run.top / state.usual.top }) {
                 least = std::min(least, ratio);
                 most = std::max(most, ratio);
             }
@@ -177,7 +251,7 @@ void loudness::undo_step(int channel, double step, segment_spectra& block)
         block.scale(channel, segment, 1 / step);
     }
     for (level& run : d_inputs[channel].latest) {
-        run = { run.middle / step, run.loud / step };
+        run = { run.middle / step, run.top / step };
     }
 }
 
@@ -185,41 +259,42 @@ void loudness::undo_step(int channel, double step, segment_spectra& block)
 void loudness::weigh(segment_spectra& block, const std::vector<double>& steps) const
 {
     std::vector<int> heard;
-    Eigen::ArrayXd per_middle(block.channels());
-    Eigen::ArrayXd per_loud(block.channels());
+    Eigen::ArrayXd middle(block.channels());
+    Eigen::ArrayXd top(block.channels());
     bool calm = true;
     for (int channel = 0; channel < block.channels(); ++channel) {
+        const input& state = d_inputs[channel];
         const double step = steps.empty() ? 1 : steps[channel];
-        per_middle[channel] = 1 / (step * d_inputs[channel].usual.middle);
-        per_loud[channel] = 1 / (step * d_inputs[channel].usual.loud);
+        middle[channel] = step * state.usual.middle;
+        top[channel] = step * std::max(state.usual.top, state.traffic);
         const double peak = block.energy.col(channel).maxCoeff();
-        calm = calm && peak * per_middle[channel] <= headroom;
+        calm = calm && peak <= headroom * middle[channel];
         if (peak > 0) {
             heard.push_back(channel);
         }
     }
-    std::vector<double> ratios(heard.size());
+    drop_faint_ends(block, middle);
+
+    Eigen::ArrayXd over_middle(heard.size());
+    Eigen::ArrayXd over_top(heard.size());
     for (int segment = 0; !calm && segment < block.size(); ++segment) {
-        double unusual = 0;
-        for (std::size_t n = 0; n < heard.size(); ++n) {
-            const double energy = block.energy(segment, heard[n]);
-            ratios[n] = energy * per_middle[heard[n]];
-            unusual += energy * per_loud[heard[n]] / static_cast<double>(heard.size());
+        for (index_t n = 0; n < over_top.size(); ++n) {
+            const int channel = heard[n];
+            const double energy = block.energy(segment, channel);
+            over_middle[n] = energy / middle[channel];
+            over_top[n] = d_inputs[channel].impulses[segment] ? over_middle[n]
+                                                              : energy / top[channel];
+            if (over_top[n] > lone_headroom) {
+                block.scale(channel, segment, 1 / over_top[n]);
+                over_middle[n] /= over_top[n];
+            }
         }
         // What most inputs hear is levelled; what none is used to is all but dropped.
         const double common =
-            std::max(1.0, median(ratios.begin(), ratios.end()) / headroom);
-        const double factor =
-            1 / (common * std::pow(std::max(1.0, unusual / headroom), 2));
-        if (factor < 1) {
-            block.weigh(segment, factor);
-        }
-        for (const int channel : heard) {
-            const double excess =
-                block.energy(segment, channel) * per_loud[channel] / lone_headroom;
-            if (excess > 1) {
-                block.scale(channel, segment, 1 / excess);
-            }
+            std::max(1.0, median(over_middle.begin(), over_middle.end()) / headroom);
+        const double unusual = std::max(1.0, over_top.mean() / headroom);
+        if (common * unusual > 1) {
+            block.weigh(segment, 1 / (common * unusual * unusual));
         }
     }
 }

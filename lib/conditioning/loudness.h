@@ -43,35 +43,40 @@ public:
     }
 
 private:
-    //! The energies in a run of segments.
+    //! The energies in a run of segments, impulses aside.
     struct level {
         double middle = 1;
-        double loud =
-            1; //!< passed by a tenth of them; an impulse is too short to raise it
+        double top = 1;
 
         template <class Archive>
         void serialize(Archive& archive)
         {
-            archive(middle, loud);
+            archive(middle, top);
         }
     };
 
     struct input {
         Eigen::ArrayXf whitener; //!< bin weights under which the spectrum is flat
         std::vector<level> recent;
-        std::vector<level> latest;
         level usual;
+        double last_burst = 0;
+        double traffic = 0; //!< the energy that two separate bursts have reached
+        bool in_burst = false;
 
+        // Of the block that was last measured.
+        std::vector<level> latest;
+        std::vector<bool> impulses;
+
+        void find_levels(int channel, const segment_spectra& block);
+        void note_bursts();
         void remember();
 
         template <class Archive>
         void serialize(Archive& archive)
         {
-            archive(whitener, recent, usual);
+            archive(whitener, recent, usual, last_burst, traffic, in_burst);
         }
     };
-
-    static std::vector<level> levels_of(int channel, const segment_spectra& block);
 
     std::vector<input> d_inputs;
 };

@@ -143,7 +143,7 @@ private:
             // Rounding leaves nonsense where one part holds all the power.
             row = row.max(-1).min(1);
             if (d_pairs.lines != nullptr) {
-                d_pairs.lines->cap(a, b, row.data());
+                d_pairs.lines->cap(a, b, d_pairs.coherency.line_bins, row.data());
             }
             const double share = d_pairs.seen.share(part);
             const double left =

@@ -101,7 +101,7 @@ void lower_confidence(const std::vector<int>& inputs, topology& result)
     };
     for (edge& link : result.edges) {
         if (misfits(link.a) || misfits(link.b)) {
-            link.confidence = std::min(link.confidence, misfit_edge_confidence);
+            link.confidence *= misfit_edge_confidence;
         }
     }
 }

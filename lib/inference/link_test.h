@@ -29,6 +29,7 @@ private:
     struct noise_excess {
         double mean = 1;     //!< of I between independent inputs, over what theory gives
         double variance = 1; //!< the same for its variance, at that mean
+        int parts = 0;       //!< from which they were measured
     };
 
     double chance_for_pair(int a, int b);
@@ -39,6 +40,9 @@ private:
     const mi_rates& d_rates;
     const pair_weights& d_weights;
     lag_domain d_lags;
+    //! What stands in for a tone's bins is a guess, so they do not count here.
+    aligned_buffer<float> d_bin_weight;
+    double d_bandwidth;
     double d_pairs = 1;
     bool d_tests_lags = false;
     std::map<node_pair, double> d_chances;

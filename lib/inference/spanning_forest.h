@@ -43,6 +43,7 @@ struct forest {
     forest(int nodes, std::vector<node_pair> links);
 
     int nodes() const { return static_cast<int>(parent.size()); }
+    bool spans() const { return edges.size() + 1 == parent.size(); }
     bool connected(int a, int b) const { return root[a] == root[b]; }
     bool adjacent(int a, int b) const { return parent[a] == b || parent[b] == a; }
     //! The node after \p from on the path to \p to, in the same tree.

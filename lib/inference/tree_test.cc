@@ -46,10 +46,7 @@ misfit misfitting_inputs(const ranking& pairs, const forest& tree, thread_pool& 
 {
     const coherency_matrix& coherency = pairs.coherency;
     const mi_rates& rates = pairs.rates;
-    aligned_buffer<float> weights = coherency.bin_weight;
-    for (int bin = 0; bin < coherency.grid.bins(); ++bin) {
-        weights[bin] = coherency.line_bins[bin] ? 0 : weights[bin];
-    }
+    const aligned_buffer<float> weights = coherency.weights_between_lines();
     const double bandwidth = std::accumulate(weights.begin(), weights.end(), 0.0);
     if (bandwidth == 0) {
         return {};

@@ -66,6 +66,11 @@ constexpr std::array flag_texts{
                "common_sources",
                "{count} separate sources reach {inputs}, which no tree describes. "
                "{separation}" },
+    flag_text{
+        flag_code::clipped,
+        "clipped",
+        "The samples of {inputs} keep reaching one limit. Clipping adds noise that no "
+        "other input receives, which can look like a hidden node. Lower the gain." },
     flag_text{ flag_code::two_inputs,
                "two_inputs",
                "With only {inputs} linked, an arrow cannot be told from a common source "

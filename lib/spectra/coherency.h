@@ -55,6 +55,16 @@ struct coherency_matrix {
         return { row, row + grid.padded_bins(), a <= b ? 1.0F : -1.0F };
     }
 
+    //! The bin weights, with 0 where there is a shared tone.
+    aligned_buffer<float> weights_between_lines() const
+    {
+        aligned_buffer<float> weights = bin_weight;
+        for (int bin = 0; bin < grid.bins(); ++bin) {
+            weights[bin] = line_bins[bin] ? 0 : weights[bin];
+        }
+        return weights;
+    }
+
     //! M_eff / M: neighbouring bins of a windowed spectrum are not independent.
     double independent_share() const { return windowed ? 0.70 : 1.0; }
 };

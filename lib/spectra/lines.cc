@@ -13,17 +13,24 @@ namespace {
 // close by, so that 50 Hz harmonics at 48 kS/s do not hide each other.
 constexpr int side_first = 3;
 constexpr int side_bins = 12;
-// Noise passes this multiple of the median around it in under one spectrum in 1000.
-constexpr float least_prominence = 36;
+
 // In shorter records a resonance is as narrow as a tone, so more is asked.
 constexpr double resolving_samples = 8192;
 constexpr index_t fewest_samples = 128;
 // A bin is spoilt where a tone leaks in at this share of what else it holds.
 constexpr double harmful_leak = 0.02;
+// Drift is an eighth of the lowest bin that holds this many times the power of the rest.
+constexpr float drift_share = 2;
 constexpr int widest_leak = 16;
 constexpr int bins_around = 8;
 // Bounds the list for a tone that wanders for days; its bins are covered regardless.
 constexpr std::size_t most_tones = 1024;
+
+//! Noise passes this multiple of the median around it in under one spectrum in 1000.
+double least_prominence(double surveys)
+{
+    return 1 + 25 / surveys + 10 / std::sqrt(surveys);
+}
 
 double hann_leak(double bins_away)
 {
@@ -34,7 +41,10 @@ double hann_leak(double bins_away)
 } // namespace
 
 line_map::line_map(int channels, const frequency_grid& grid)
-    : d_grid(grid), d_tones(channels), d_masks(channels, std::vector<char>(grid.bins()))
+    : d_grid(grid),
+      d_tones(channels),
+      d_masks(channels, std::vector<char>(grid.bins())),
+      d_averages(channels)
 {
 }
 
@@ -51,20 +61,46 @@ void line_map::survey(const history& samples,
         samples, channel, clock, span, static_cast<int>(span.size() / 2), length);
     complex_buffer spectrum(length);
     fft(length).forward(values.data(), spectrum.data());
-    const Eigen::ArrayXf power = as_array(spectrum).abs2();
+    average& mean = d_averages[channel];
+    if (mean.count == averaged_surveys || mean.power.size() != length) {
+        mean = { Eigen::ArrayXf::Zero(length), 0 };
+    }
+    const auto power = as_array(spectrum).abs2();
+    mean.power += power / std::max(power.mean(), std::numeric_limits<float>::min());
+    ++mean.count;
+    find_tones(channel, span.size());
+}
+
+void line_map::find_tones(int channel, index_t samples)
+{
+    const Eigen::ArrayXf& power = d_averages[channel].power;
+    const auto length = static_cast<int>(power.size());
+    const double prominence = least_prominence(d_averages[channel].count);
     const auto at = [&](int bin) { return power[(bin + length) % length]; };
 
     constexpr int floor_width = 32;
     const Eigen::ArrayXf floor = local_floor(power, floor_width);
     const double needed =
-        least_prominence *
-        std::max(1.0, resolving_samples / static_cast<double>(span.size()));
+        prominence * std::max(1.0, resolving_samples / static_cast<double>(samples));
     const frequency_grid fine{ length, d_grid.is_complex };
-    // What lies within the main lobe of 0 Hz is drift, not a tone.
+    // Drift is to the lowest bins what a tone is to others: the same in every segment.
+    const int per_bin = length / d_grid.length;
+    const auto power_between = [&](int first, int last) {
+        return power.segment(first, last - first).sum() +
+               power.segment(length - last, last - first).sum();
+    };
+    if (const int slow = std::max(side_first, per_bin / 8);
+        per_bin >= 4 * slow &&
+        power_between(0, slow) > drift_share * power_between(slow, per_bin)) {
+        const double around = power_between(per_bin, 2 * per_bin) / (2.0 * per_bin) +
+                              std::numeric_limits<float>::min();
+        add(channel,
+            { 0, power_between(0, slow) / around / static_cast<double>(samples) });
+    }
     const int end = std::min(fine.bins(), length - side_first + 1);
     for (int bin = side_first; bin < end; ++bin) {
         const float peak = power[bin];
-        if (peak < least_prominence / 3 *
+        if (peak < (1 + prominence / 3) *
                        floor[std::min<index_t>(bin / floor_width, floor.size() - 1)] ||
             peak <= at(bin - 1) || peak < at(bin + 1)) {
             continue;
@@ -85,8 +121,7 @@ void line_map::survey(const history& samples,
                 2 * (above - below) / (below + 2 * std::sqrt(peak) + above);
             add(channel,
                 { fine.frequency(bin) + fraction / length,
-                  static_cast<double>(peak) / around /
-                      static_cast<double>(span.size()) });
+                  static_cast<double>(peak) / around / static_cast<double>(samples) });
         }
     }
 }
@@ -156,14 +191,13 @@ bool line_map::has_new_peak(int channel,
     return false;
 }
 
-void line_map::cap(int a, int b, float* row) const
+void line_map::cap(int a, int b, const std::vector<bool>& shared_bins, float* row) const
 {
-    if (d_tones[a].empty() || d_tones[b].empty()) {
-        return;
-    }
     const int bins = d_grid.bins();
     float* imag = row + d_grid.padded_bins();
-    const auto spoilt = [&](int bin) { return covers(a, bin) && covers(b, bin); };
+    const auto spoilt = [&](int bin) {
+        return shared_bins[bin] || covers(a, bin) || covers(b, bin);
+    };
     const auto coherence = [&](int bin) {
         return row[bin] * row[bin] + imag[bin] * imag[bin];
     };
@@ -208,9 +242,12 @@ void line_map::cap(coherency_matrix& coherency, thread_pool& pool) const
                 return mask[bin] != 0;
             }) > 1;
     }
+    if (coverage() == 0) {
+        return;
+    }
     pool.for_each(coherency.channels, [&](int a, int /*thread*/) {
         for (int b = a + 1; b < coherency.channels; ++b) {
-            cap(a, b, coherency.values.row(a, b));
+            cap(a, b, coherency.line_bins, coherency.values.row(a, b));
         }
     });
 }
@@ -220,7 +257,9 @@ std::pair<std::vector<double>, std::vector<int>> line_map::shared() const
     std::vector<std::pair<double, int>> all;
     for (int channel = 0; channel < static_cast<int>(d_tones.size()); ++channel) {
         for (const tone& found : d_tones[channel]) {
-            all.emplace_back(found.frequency, channel);
+            if (found.frequency != 0) {
+                all.emplace_back(found.frequency, channel);
+            }
         }
     }
     std::sort(all.begin(), all.end());

@@ -17,6 +17,8 @@ namespace gr::chowliu {
 class line_map
 {
 public:
+    static constexpr int averaged_surveys = 16;
+
     line_map() = default;
     line_map(int channels, const frequency_grid& grid);
 
@@ -26,7 +28,8 @@ public:
         return index_t{ 2 } * cut.block();
     }
 
-    //! Adds the tones that \p channel holds during the times \p span.
+    //! Adds the tones that \p channel holds during the times \p span. Surveys are
+    //! averaged in runs of averaged_surveys, which finds ever fainter tones.
     void
     survey(const history& samples, int channel, const track& clock, const interval& span);
     void add(const line_map& other);
@@ -39,8 +42,9 @@ public:
     //! Whether the spectrum has a narrow peak that no known tone explains.
     bool has_new_peak(int channel, const Eigen::ArrayXf& power, double segments) const;
 
-    //! Where both inputs have a tone, lowers the coherence to that of the bins around.
-    void cap(int a, int b, float* row) const;
+    //! Lowers the coherence to that of the bins around, where either input has a tone or
+    //! two others do: it may be in both, too faint to find.
+    void cap(int a, int b, const std::vector<bool>& shared_bins, float* row) const;
     void cap(coherency_matrix& coherency, thread_pool& pool) const;
 
     //! Frequencies that two inputs or more share, in cycles a sample, and those inputs.
@@ -49,7 +53,7 @@ public:
     template <class Archive>
     void serialize(Archive& archive)
     {
-        archive(d_grid, d_tones, d_masks);
+        archive(d_grid, d_tones, d_masks, d_averages);
     }
 
 private:
@@ -64,11 +68,24 @@ private:
         }
     };
 
+    struct average {
+        Eigen::ArrayXf power;
+        int count = 0;
+
+        template <class Archive>
+        void serialize(Archive& archive)
+        {
+            archive(power, count);
+        }
+    };
+
+    void find_tones(int channel, index_t samples);
     void add(int channel, const tone& found);
 
     frequency_grid d_grid;
     std::vector<std::vector<tone>> d_tones;
     std::vector<std::vector<char>> d_masks;
+    std::vector<average> d_averages;
 };
 
 } // namespace gr::chowliu

@@ -81,6 +81,18 @@ kernels::cell_block<const float> segment_spectra::cells(int channel,
              static_cast<int>(segments.size()) };
 }
 
+Eigen::ArrayXcf segment_spectra::spectrum(int channel, int segment) const
+{
+    Eigen::ArrayXcf bins(d_cut.grid.bins());
+    for (index_t bin = 0; bin < bins.size(); ++bin) {
+        const float* place =
+            &d_cells[offset(channel, segment) + bin / group_bins * d_group_stride +
+                     bin % group_bins];
+        bins[bin] = { place[0], place[group_bins] };
+    }
+    return bins;
+}
+
 pair_sums segment_spectra::sums(int a, int b, const interval& segments) const
 {
     pair_sums result(d_cut.grid.padded_bins(), 4);

@@ -73,6 +73,7 @@ public:
     kernels::cell_block<float> cells(int channel, const interval& segments);
     kernels::cell_block<const float> cells(int channel, const interval& segments) const;
 
+    Eigen::ArrayXcf spectrum(int channel, int segment) const;
     pair_sums sums(int a, int b, const interval& segments) const;
     Eigen::ArrayXf power(int channel, const interval& segments) const
     {

@@ -81,6 +81,9 @@ void segmenter::transform(const history& samples,
         report = condition(
             samples, channel, span, { clock, gain, cut.windowed }, memory.samples.data());
         gain = report.gain;
+        if (report.clipped) {
+            inputs.clipped[channel] = 1;
+        }
         transform_segments(memory, channel, block);
 
         const double fraction = clock.delay_at(block.middle(block.all())) -

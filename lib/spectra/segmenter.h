@@ -16,6 +16,7 @@ struct front_end {
     segmentation cut;
     alignment tracks;
     std::vector<double> gains; //!< 0 until an input has been heard
+    std::vector<char> clipped; //!< whether an input ever was
     chowliu::loudness loudness;
 
     front_end() = default;
@@ -23,6 +24,7 @@ struct front_end {
         : cut(how),
           tracks(clocks),
           gains(clocks.size()),
+          clipped(clocks.size()),
           loudness(static_cast<int>(clocks.size()))
     {
     }
@@ -30,7 +32,7 @@ struct front_end {
     template <class Archive>
     void serialize(Archive& archive)
     {
-        archive(cut, tracks, gains, loudness);
+        archive(cut, tracks, gains, clipped, loudness);
     }
 };
 

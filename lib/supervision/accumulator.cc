@@ -157,8 +157,10 @@ void accumulator::take_robust_block(const workspace& work, flag_map& events)
 bool accumulator::undo_gain_steps(const std::vector<double>& steps)
 {
     for (int channel = 0; channel < static_cast<int>(steps.size()); ++channel) {
-        // With no link to tell, a fall in power may be silence, which must stay quiet.
-        if (monitor.is_steady(channel).value_or(steps[channel] > 1)) {
+        // With no link at all, a rise may be the first long packet. With weak ones, a
+        // fall may be silence, which must stay quiet.
+        if (!monitor.links().neighbours[channel].empty() &&
+            monitor.is_steady(channel).value_or(steps[channel] > 1)) {
             inputs.loudness.undo_step(channel, steps[channel], d_block);
             inputs.gains[channel] /= std::sqrt(steps[channel]);
         }
@@ -172,12 +174,15 @@ bool accumulator::undo_gain_steps(const std::vector<double>& steps)
 void accumulator::check_lines(const workspace& work)
 {
     const evidence seen(&sums, nullptr, inputs.cut);
+    // A faint tone hardly moves a link, but in time it would join inputs that have none.
+    const bool looks_closely =
+        d_line_checks++ < line_map::averaged_surveys && !monitor.links().spans();
     work.pool.for_each(work.channels(), [&](int channel, int /*thread*/) {
         const track& clock = inputs.tracks[channel];
         const index_t oldest = work.samples.oldest() - clock.offset_at(d_cursor) + 2;
-        if (lines.has_new_peak(channel,
-                               seen.sums(channel, channel).col(2),
-                               seen.segments(channel, channel))) {
+        if (looks_closely || lines.has_new_peak(channel,
+                                                seen.sums(channel, channel).col(2),
+                                                seen.segments(channel, channel))) {
             lines.survey(
                 work.samples,
                 channel,
@@ -186,7 +191,9 @@ void accumulator::check_lines(const workspace& work)
                   d_cursor });
         }
     });
-    d_line_interval = std::min(2 * d_line_interval, longest_line_interval);
+    d_line_interval = looks_closely
+                          ? line_map::survey_samples(inputs.cut)
+                          : std::min(2 * d_line_interval, longest_line_interval);
     d_line_check = d_cursor + d_line_interval;
 }
 

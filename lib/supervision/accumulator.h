@@ -58,7 +58,8 @@ public:
                 d_held_from,
                 d_trusted_until,
                 d_line_check,
-                d_line_interval);
+                d_line_interval,
+                d_line_checks);
     }
 
 private:
@@ -72,6 +73,7 @@ private:
     index_t d_trusted_until = std::numeric_limits<index_t>::min();
     index_t d_line_check = 0;
     index_t d_line_interval = 0;
+    index_t d_line_checks = 0;
 
     std::optional<segmenter> d_segmenter;
     segment_spectra d_block;

@@ -8,6 +8,8 @@
 
 #include <volk/volk.h>
 
+#include <utility>
+
 namespace gr::chowliu {
 namespace {
 
@@ -16,6 +18,8 @@ constexpr double widest_offset = 0.0205;
 // Noise passes a threshold this far above ln(cells) once in 150,000 searches.
 constexpr double threshold_margin = 12;
 
+// After a peak that came to nothing, the pair's next must be this much higher.
+constexpr double false_peak_margin = 1.25;
 // The excerpt is a quarter of the span, so shifts this far apart lose at most 2 dB.
 constexpr int shift_step = 3;
 // Small carrier offsets are the likeliest, so every pair is tried with them first.
@@ -28,7 +32,7 @@ constexpr index_t longest_short_span = 1 << 15;
 
 //! The frequency near \p start at which \p values sum to the most, and that sum's power.
 std::pair<double, double>
-refine_frequency(complex_buffer& values, int count, double start, double reach)
+refine_frequency(complex_buffer values, int count, double start, double reach)
 {
     constexpr int runs = 32;
     constexpr int trials = 32;
@@ -154,15 +158,31 @@ offset_search::finding offset_search::offset_at(int a, int b, index_t lag)
     if (!d_work.samples.is_complex()) {
         return { { static_cast<double>(lag) }, still / noise };
     }
-    const auto [frequency, best] = refine_frequency(
-        product, count, static_cast<double>(peak - reach) / d_length, 1.0 / d_length);
+    // A peak between two bins shows less than half its height, so near misses are tried.
+    constexpr float near_miss = 0.3F;
+    constexpr int most_peaks = 8;
+    const float least = near_miss * power[peak];
+    std::pair<double, double> best{ 0, 0 };
+    double second = 0;
+    for (int tried = 0; tried < most_peaks && power.maxCoeff(&peak) >= least; ++tried) {
+        const auto refined = refine_frequency(
+            product, count, static_cast<double>(peak - reach) / d_length, 1.0 / d_length);
+        second = std::max(second, std::min(best.second, refined.second));
+        best = refined.second > best.second ? refined : best;
+        const index_t first = std::max<index_t>(0, peak - 1);
+        power.segment(first, std::min(peak + 2, power.size()) - first) = -1;
+        if (best.second < threshold_margin * noise) {
+            break;
+        }
+    }
     constexpr double clearly_better = 10;
-    const bool is_offset = best - still > clearly_better * noise;
-    return { { static_cast<double>(lag), 0, 0, is_offset ? frequency : 0 },
-             best / noise };
+    const bool is_offset = best.second - still > clearly_better * noise;
+    return { { static_cast<double>(lag), 0, 0, is_offset ? best.first : 0 },
+             best.second / noise,
+             second > best.second / 2 };
 }
 
-std::optional<track>
+std::optional<offset_search::finding>
 offset_search::correlate(int a, int b, form of_a, form of_b, int shift, bool must_move)
 {
     if (d_work.poll) {
@@ -178,10 +198,12 @@ offset_search::correlate(int a, int b, form of_a, form of_b, int shift, bool mus
     d_fft.inverse(d_product.data(), d_result.data());
 
     const double cells = static_cast<double>(d_length) * (std::abs(shift) + 1);
+    double& false_height = d_false_heights[{ a, b, of_a }];
     for (int attempt = 0; attempt < 2; ++attempt) {
         const kernels::power_summary power =
             kernels::summarize_power(as_floats(d_result.data()), d_length);
-        if (!(power.peak > threshold(cells) * power.sum / d_length)) {
+        const double height = power.peak / power.sum * static_cast<double>(d_length);
+        if (!(height > std::max(threshold(cells), false_height))) {
             break;
         }
         index_t place = 0;
@@ -193,8 +215,13 @@ offset_search::correlate(int a, int b, form of_a, form of_b, int shift, bool mus
         const bool moves =
             std::abs(best.offset.delay) > static_cast<double>(d_harmless_lag) ||
             best.offset.frequency != 0;
-        if (best.strength > threshold(1) && (moves || !must_move)) {
-            return best.offset;
+        if (best.strength <= threshold(cells * d_length * widest_offset)) {
+            // Bursts and symbol clocks make some lags noisier than the rest.
+            false_height = false_peak_margin * height;
+            break;
+        }
+        if (moves || !must_move) {
+            return best;
         }
         // The segments found no link there, so it is a burst that they rightly ignored.
         for (index_t lag = place - d_harmless_lag; lag <= place + d_harmless_lag; ++lag) {
@@ -204,7 +231,8 @@ offset_search::correlate(int a, int b, form of_a, form of_b, int shift, bool mus
     return std::nullopt;
 }
 
-std::optional<track> offset_search::try_shifts(int a, int b, int first_step, int end_step)
+std::optional<offset_search::finding>
+offset_search::try_shifts(int a, int b, int first_step, int end_step)
 {
     for (int step = first_step; step < end_step; ++step) {
         for (const int side : { 1, -1 }) {
@@ -227,11 +255,11 @@ std::optional<track> offset_search::check(int a, int b, index_t lag)
         there.strength > threshold(d_length)) {
         return there.offset;
     }
-    const auto plain = correlate(a, b, form::spectrum, form::spectrum, 0, false);
-    if (plain || !d_work.samples.is_complex()) {
-        return plain;
+    auto found = correlate(a, b, form::spectrum, form::spectrum, 0, false);
+    if (!found && d_work.samples.is_complex()) {
+        found = correlate(a, b, form::product_spectrum, form::product_spectrum, 0, false);
     }
-    return correlate(a, b, form::product_spectrum, form::product_spectrum, 0, false);
+    return found ? std::optional(found->offset) : std::nullopt;
 }
 
 void offset_search::join_parts(const std::vector<node_pair>& pairs, pair_offsets& offsets)
@@ -240,6 +268,15 @@ void offset_search::join_parts(const std::vector<node_pair>& pairs, pair_offsets
     for (const auto& [pair, offset] : offsets) {
         joined.join(pair.first, pair.second);
     }
+    // Doubtful findings wait until the sure ones, and the stronger doubtful ones, are in.
+    std::multimap<double, std::pair<node_pair, track>, std::greater<>> doubtful;
+    const auto settle_doubts = [&] {
+        for (const auto& [strength, found] : std::exchange(doubtful, {})) {
+            if (joined.join(found.first.first, found.first.second)) {
+                offsets.insert(found);
+            }
+        }
+    };
     const auto stage = [&](index_t tries_in_vain, const auto& find) {
         index_t left = tries_in_vain;
         for (auto pair = pairs.begin(); pair != pairs.end() && left > 0; ++pair) {
@@ -247,8 +284,11 @@ void offset_search::join_parts(const std::vector<node_pair>& pairs, pair_offsets
                 continue;
             }
             --left;
-            if (const std::optional<track> offset = find(pair->first, pair->second)) {
-                offsets[*pair] = *offset;
+            const std::optional<finding> found = find(pair->first, pair->second);
+            if (found && found->is_ambiguous) {
+                doubtful.emplace(found->strength, std::pair(*pair, found->offset));
+            } else if (found) {
+                offsets[*pair] = found->offset;
                 joined.join(pair->first, pair->second);
                 left = tries_in_vain;
             }
@@ -269,6 +309,7 @@ void offset_search::join_parts(const std::vector<node_pair>& pairs, pair_offsets
     stage(tries, [&](int a, int b) {
         return correlate(a, b, form::product_spectrum, form::product_spectrum, 0, true);
     });
+    settle_doubts();
     int first_step = 1;
     for (const double widest : offset_tiers) {
         const int end_step =
@@ -278,6 +319,7 @@ void offset_search::join_parts(const std::vector<node_pair>& pairs, pair_offsets
                 std::max<index_t>(shift_patience / d_length / (end_step - first_step) / 2,
                                   d_work.channels()),
                 [&](int a, int b) { return try_shifts(a, b, first_step, end_step); });
+            settle_doubts();
             first_step = end_step;
         }
     }

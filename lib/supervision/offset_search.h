@@ -42,13 +42,15 @@ private:
     struct finding {
         track offset;
         double strength = 0; //!< over the noise
+        //! Periodic packets fit a comb of carrier offsets almost equally well.
+        bool is_ambiguous = false;
     };
 
     const complex_buffer& probe(int channel, form wanted);
     //! The peak of the correlation, with b's spectrum shifted down by \p shift bins.
-    std::optional<track>
+    std::optional<finding>
     correlate(int a, int b, form of_a, form of_b, int shift, bool must_move);
-    std::optional<track> try_shifts(int a, int b, int first_step, int end_step);
+    std::optional<finding> try_shifts(int a, int b, int first_step, int end_step);
     finding offset_at(int a, int b, index_t lag);
     double threshold(double cells) const;
 
@@ -60,6 +62,7 @@ private:
     int d_length;
     fft d_fft;
     std::vector<std::array<complex_buffer, 4>> d_probes;
+    std::map<std::tuple<int, int, form>, double> d_false_heights;
     complex_buffer d_product;
     complex_buffer d_result;
 };

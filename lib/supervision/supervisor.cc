@@ -82,9 +82,7 @@ void supervisor::adopt(calibration start, const workspace& work)
     d_first_sample =
         work.samples.to_position(time + offset_range(start.inputs.tracks, time).first);
     raise_non_finite(events, work.samples, start.window);
-    d_is_unlinked =
-        work.is_robust() &&
-        static_cast<int>(start.survey.links.edges.size()) + 1 < work.channels();
+    d_is_unlinked = work.is_robust() && !start.survey.links.spans();
     d_steady.reset(); // so that two sets of sums never exist at once
     d_steady.emplace(std::move(start), work);
     d_revival.reset();
@@ -296,7 +294,7 @@ void supervisor::review(const workspace& work)
         span.first = std::max(span.first, span.end - length);
         span.end = std::min(span.end, end_time(work.samples, tracks(), span.first));
         const bool is_due = !known.apart.empty() && work.options.delays.empty() &&
-                            (is_far || length == near_span);
+                            (length == near_span ? since_start >= near_review : is_far);
         if (is_due && changes.empty() && span.size() >= near_span / 2) {
             changes = search_between_parts(work, tracks(), span, segment_length(), known);
         }
@@ -312,8 +310,9 @@ void supervisor::review(const workspace& work)
 
     d_last_search = since_start;
     schedule_review(work);
-    d_is_unlinked = static_cast<int>(known.links.edges.size()) + 1 < work.channels();
-    if (fresh && joins_parts(fresh->survey.links, known.apart) &&
+    d_is_unlinked = !known.links.spans();
+    const bool joins = fresh && joins_parts(fresh->survey.links, known.apart);
+    if (joins &&
         (holds_whole_past(work) || work.options.horizon == horizon_since_change)) {
         if (!holds_whole_past(work) && since_start > far_review) {
             raise(events,
@@ -322,7 +321,8 @@ void supervisor::review(const workspace& work)
         }
         adopt(std::move(*fresh), work);
     } else if (fresh) {
-        raise_realigned(events, changes, work.samples.position());
+        // A link too weak to show in one warm-up will show in the sums from now on.
+        raise_realigned(events, joins ? changes : alignment(), work.samples.position());
         steady.inputs.tracks = moved;
         steady.resume(std::max(steady.cursor(),
                                common_span(work.samples, moved, d_warm_up.floors).first),

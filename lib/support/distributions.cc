@@ -2,6 +2,7 @@
 #include "support/distributions.h"
 
 #include <boost/math/distributions/students_t.hpp>
+#include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 
 #include <algorithm>
@@ -28,6 +29,14 @@ double student_cdf(double t, double degrees_of_freedom)
 double gamma_tail(double shape, double ratio)
 {
     return boost::math::gamma_q(shape, shape * std::max(ratio, 0.0), quick());
+}
+
+double gamma_ratio_tail(double shape, double mean_shape, double ratio)
+{
+    return boost::math::ibeta(mean_shape,
+                              shape,
+                              mean_shape / (mean_shape + shape * std::max(ratio, 0.0)),
+                              quick());
 }
 
 double gamma_threshold(double shape, double chance)

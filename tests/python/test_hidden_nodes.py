@@ -17,6 +17,7 @@ def cases(benchmark_module):
     "one transmitter, 8 receivers",
     "one transmitter, -8 dB",
     "one transmitter, 32 taps",
+    "one transmitter, 30 dB, delays to 12",
     "4 splitters, 12 receivers",
     "4 splitters, real samples",
     "2 transmitters with their own receivers",
@@ -62,12 +63,15 @@ def test_transmitters_in_one_band_are_counted(cases, channels, count):
     ([(-0.2, 0.05), (0.05, 0.3)], [(-0.2, 0.05), (0.05, 0.3)]),
     ([(-0.4, 0.1), (-0.1, 0.4)], [(-0.4, -0.1), (0.1, 0.4)]),
 ])
-def test_the_bands_in_which_a_transmitter_is_alone_are_reported(cases, bands, alone):
+def test_each_reported_band_holds_one_transmitter(cases, bands, alone):
     rate = 2e6
     x = cases.transmitters(6, *bands)(1, SAMPLES).x
     result = chowliu.estimate(x, sample_rate=rate)
     assert result.flags["common_sources"].values == [2]
     np.testing.assert_allclose(np.divide(result.source_bands, rate), alone, atol=0.015)
+    for band in result.source_bands:
+        latent = chowliu.estimate(x, sample_rate=rate, bands=[band]).latent
+        assert latent == [(receiver, 6) for receiver in range(6)]
 
 
 def test_a_loop_in_another_tree_leaves_the_hidden_node_but_not_the_confidence(cases):

@@ -20,6 +20,7 @@ enum class flag_code {
     not_a_tree,        //!< these inputs depend on each other in a way that no tree does
     hidden_nodes,      //!< unrecorded nodes explain not_a_tree; values: how many
     common_sources,    //!< several sources reach the same inputs; values: how many
+    clipped,           //!< inputs at their rails, which may be the cause of not_a_tree
     two_inputs,        //!< an arrow between a lone pair may be a common source
     changed,           //!< event: the network changed, and the past was dropped
     mixed,             //!< the result covers samples from both sides of a change
