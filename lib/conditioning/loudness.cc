@@ -225,18 +225,17 @@ std::vector<double> loudness::gain_steps() const
     std::vector<double> steps;
     bool stepped = false;
     for (const input& state : d_inputs) {
-        // A gain scales the quiet and the loud segments of every run alike; traffic does
-        // not.
-        double least = std::numeric_limits<double>::max();
-        double most = 0;
+        // A gain scales the quiet and the loud segments alike; traffic does not. Only the
+        // last run's top counts, as the first may begin before the step.
+        double least =
+            state.latest.empty() ? 1 : state.latest.back().top / state.usual.top;
+        double most = least;
         double sum = 0;
         for (const level& run : state.latest) {
-            for (const double ratio :
-                 { run.middle / state.usual.middle, run.top / state.usual.top }) {
-                least = std::min(least, ratio);
-                most = std::max(most, ratio);
-            }
-            sum += run.middle / state.usual.middle;
+            const double ratio = run.middle / state.usual.middle;
+            least = std::min(least, ratio);
+            most = std::max(most, ratio);
+            sum += ratio;
         }
         const bool alike = !state.latest.empty() && most < least_step * least;
         steps.push_back(alike ? sum / static_cast<double>(state.latest.size()) : 1);

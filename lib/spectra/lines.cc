@@ -21,6 +21,8 @@ constexpr index_t fewest_samples = 128;
 constexpr double harmful_leak = 0.02;
 // Drift is an eighth of the lowest bin that holds this many times the power of the rest.
 constexpr float drift_share = 2;
+// A tone that is this many times all else in its bin may spoil bins far from it.
+constexpr double dominant = 100;
 constexpr int widest_leak = 16;
 constexpr int bins_around = 8;
 // Bounds the list for a tone that wanders for days; its bins are covered regardless.
@@ -97,6 +99,21 @@ void line_map::find_tones(int channel, index_t samples)
         add(channel,
             { 0, power_between(0, slow) / around / static_cast<double>(samples) });
     }
+    // A tone on a resonance leaks into bins far quieter than its surroundings.
+    const auto strength_to_cover = [&](int bin, double height) {
+        for (int away = widest_leak; away > 1; --away) {
+            for (const int side : { -1, 1 }) {
+                const index_t there =
+                    (bin + length + side * away * per_bin % length) % length;
+                if (height * d_grid.length * hann_leak(away) >
+                    harmful_leak *
+                        floor[std::min(there / floor_width, floor.size() - 1)]) {
+                    return harmful_leak / d_grid.length / hann_leak(away + 1);
+                }
+            }
+        }
+        return 0.0;
+    };
     const int end = std::min(fine.bins(), length - side_first + 1);
     for (int bin = side_first; bin < end; ++bin) {
         const float peak = power[bin];
@@ -119,9 +136,15 @@ void line_map::find_tones(int channel, index_t samples)
             const double above = std::sqrt(at(bin + 1));
             const double fraction =
                 2 * (above - below) / (below + 2 * std::sqrt(peak) + above);
+            const double strength =
+                static_cast<double>(peak) / around / static_cast<double>(samples);
             add(channel,
                 { fine.frequency(bin) + fraction / length,
-                  static_cast<double>(peak) / around / static_cast<double>(samples) });
+                  strength * d_grid.length > dominant
+                      ? std::max(
+                            strength,
+                            strength_to_cover(bin, peak / static_cast<double>(samples)))
+                      : strength });
         }
     }
 }

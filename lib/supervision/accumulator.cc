@@ -214,6 +214,8 @@ bool accumulator::read_tail(const workspace& work,
     segmenter(inputs.cut).transform(work.samples, learnt, span, tail, work.pool);
     if (work.is_robust()) {
         learnt.loudness.weigh(tail, {});
+        // Only a whole block can tell a step of gain from a change in the links.
+        return learnt.loudness.gain_steps().empty();
     }
     return true;
 }
