@@ -126,6 +126,12 @@ input_frame estimator::impl::frame(const reading& now) const
              now.time };
 }
 
+std::optional<double> estimator::impl::newest_time() const
+{
+    return std::max(radios.time_at(samples.position(), options.sample_rate),
+                    supervisor.merged_time);
+}
+
 void estimator::impl::start_afresh(flag_code cause, const flag& event)
 {
     supervisor.start_afresh(samples, 0, delayed_by(options.delays, samples.channels()));
@@ -202,7 +208,7 @@ void estimator::impl::require_enough(bool has_enough) const
     const index_t needed = fewest_samples(samples.channels(), kind(), options);
     if (!has_enough) {
         refuse("{} samples give fewer than two segments, and one segment makes every "
-               "coherence 1; at least {} are needed since the last start",
+               "coherence 1; at least {} usable samples are needed",
                samples.position(),
                needed);
     }
@@ -355,7 +361,7 @@ topology estimator::report() const
     result.samples = position() - now.first_sample + self.supervisor.merged_samples;
     result.evidence_age = now.evidence_age;
     result.final = self.is_finished;
-    result.time = self.radios.time_at(position(), self.options.sample_rate);
+    result.time = self.newest_time();
     result.center_frequency = self.radios.center_frequency();
     result.flags = now.flags;
     if (!is_enough(now)) {

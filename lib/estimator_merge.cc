@@ -36,6 +36,11 @@ void check_match(const estimator& one, const estimator& other)
     }
 }
 
+bool has_signal(const reading& stretch)
+{
+    return !stretch.is_empty() && stretch.seen().moments().energy.sum() > 0;
+}
+
 //! What each of their inputs must be turned by, for their links to lie on ours.
 alignment match_clocks(const workspace& work, const reading& ours, const evidence& theirs)
 {
@@ -125,15 +130,19 @@ void estimator::merge(const estimator& other)
                their_length);
     }
     const reading theirs = them.supervisor.read(them.work(), our_length);
-    if (theirs.is_empty()) {
-        self.supervisor.merged_samples += other.position();
+    if (!has_signal(theirs)) {
+        self.supervisor.merged_samples +=
+            other.position() + them.supervisor.merged_samples;
         return;
     }
-    if (position() == 0) {
+    const index_t our_samples = position() + self.supervisor.merged_samples;
+    if (position() == 0 || !has_signal(self.supervisor.read(self.work()))) {
         std::stringstream state;
         other.save(state);
         estimator copy = load(state);
         copy.configure(settings());
+        copy.d_impl->supervisor.merged_samples += our_samples;
+        copy.set_interrupt(self.poll);
         *this = std::move(copy);
         return;
     }
@@ -153,6 +162,7 @@ void estimator::merge(const estimator& other)
         double& gain = target->inputs.gains[channel];
         gain = gain > 0 ? gain : their_gains[channel] / self.converter.scale(channel);
         if (their_gains[channel] > 0) {
+            target->constant_blocks[channel] = 0;
             amplitudes[channel] =
                 gain * self.converter.scale(channel) / their_gains[channel];
         }
@@ -176,7 +186,12 @@ void estimator::merge(const estimator& other)
     }
     self.supervisor.merged_samples +=
         other.position() - theirs.first_sample + them.supervisor.merged_samples;
-    for (const auto& [code, event] : theirs.flags) {
+    self.supervisor.merged_time =
+        std::max(self.supervisor.merged_time, them.newest_time());
+    for (auto [code, event] : theirs.flags) {
+        if (event.sample) {
+            *event.sample += our_samples;
+        }
         // The others describe how their stretch ended, not the whole.
         if (code != flag_code::silent && code != flag_code::dead_channel) {
             raise(self.supervisor.events, code, event);

@@ -30,6 +30,7 @@ struct estimator::impl {
     //! What each input was multiplied by on its way into these sums.
     std::vector<double> gains(const front_end& inputs) const;
     input_frame frame(const reading& now) const;
+    std::optional<double> newest_time() const;
 
     void hear_radios();
     void start_afresh(flag_code cause, const flag& event);

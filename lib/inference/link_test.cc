@@ -94,11 +94,12 @@ double link_test::chance_for_pair(int a, int b)
                                              coherency.grid.padded_bins(),
                                              nullptr);
     const double bias = d_bandwidth * d_rates.bin_bias(a, b);
-    if (rate - bias <= least_rate * d_bandwidth) {
+    const double shape = d_rates.shape() * d_bandwidth / d_rates.bandwidth();
+    if (d_bandwidth == 0 ||
+        rate - bias + 3 * bias / std::sqrt(shape) < least_rate * d_bandwidth) {
         return 1;
     }
     const double ratio = rate / bias;
-    const double shape = d_rates.shape() * d_bandwidth / d_rates.bandwidth();
     if ((ratio - 1) * std::sqrt(shape) > beyond_doubt) {
         return 0;
     }

@@ -21,6 +21,9 @@ constexpr double suspect_share = 0.03;
 // Pairs whose path and whose own rate are both lost in noise are not worth testing.
 constexpr double least_significance = 3;
 constexpr double fewest_segments = 4;
+// A short record forces segments shorter than this, which blur in proportion.
+constexpr double sharp_length = 128;
+constexpr double short_record_segments = 64;
 
 } // namespace
 
@@ -74,11 +77,15 @@ misfit misfitting_inputs(const ranking& pairs, const forest& tree, thread_pool& 
             }
             const double bias = bandwidth / (segments - 2);
             const double leg = std::min(rates.corrected(via, a), rates.corrected(b, via));
+            const double blur = segments < short_record_segments
+                                    ? std::max(1.0, sharp_length / coherency.grid.length)
+                                    : 1;
             const double excess =
                 partial_rate(coherency, a, b, via, weights.data()) - threshold * bias;
-            if (excess > suspect_share * std::clamp(leg, 0.0, bandwidth)) {
+            if (excess > blur * suspect_share * std::clamp(leg, 0.0, bandwidth)) {
                 partners[a].emplace_back(
-                    b, excess > std::max(least_rate * bandwidth, least_share * leg));
+                    b,
+                    excess > std::max(least_rate * bandwidth, blur * least_share * leg));
             }
         });
     });

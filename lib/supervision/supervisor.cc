@@ -58,6 +58,7 @@ void supervisor::start_afresh(const history& samples, index_t after, alignment t
     d_steady.reset();
     d_revival.reset();
     merged_samples = 0;
+    merged_time.reset();
     d_warm_up.tracks = std::move(tracks);
     d_warm_up.floors.clear();
     for (int channel = 0; channel < samples.channels(); ++channel) {
@@ -308,7 +309,7 @@ void supervisor::review(const workspace& work)
         fresh = calibrate(work, request);
     }
 
-    d_last_search = since_start;
+    d_last_search = is_far ? since_start : d_last_search;
     schedule_review(work);
     d_is_unlinked = !known.links.spans();
     const bool joins = fresh && joins_parts(fresh->survey.links, known.apart);
@@ -420,7 +421,9 @@ void supervisor::read_steady(const workspace& work, reading& now) const
     }
 
     const std::vector<int> silent = steady.silent_inputs();
-    if (const std::optional<index_t> since = steady.monitor.missing_since()) {
+    // Under a finite horizon nothing rests on older samples.
+    if (const std::optional<index_t> since = steady.monitor.missing_since();
+        since && work.options.horizon <= 0) {
         const index_t heard =
             samples.to_position(*since + offset_range(tracks(), now.time).end);
         now.evidence_age = samples.position() - heard;

@@ -44,13 +44,15 @@ public:
     }
 
     flag_map events;
-    index_t merged_samples = 0; //!< of other stretches that are in the sums
+    index_t merged_samples = 0;        //!< of other stretches that are in the sums
+    std::optional<double> merged_time; //!< of the newest of those samples
 
     template <class Archive>
     void serialize(Archive& archive)
     {
         archive(events,
                 merged_samples,
+                merged_time,
                 d_warm_up,
                 d_steady,
                 d_first_sample,
