@@ -203,6 +203,24 @@ index_t estimator::impl::advance()
     return wanted;
 }
 
+void estimator::impl::take(index_t count,
+                           const std::function<void(const interval&)>& append)
+{
+    for (index_t done = 0; done < count || wanted == 0;) {
+        if (wanted == 0) {
+            wanted = advance();
+            continue;
+        }
+        if (done > 0 && poll) {
+            poll();
+        }
+        const index_t step = std::min(wanted, count - done);
+        append({ done, done + step });
+        wanted -= step;
+        done += step;
+    }
+}
+
 void estimator::impl::require_enough(bool has_enough) const
 {
     const index_t needed = fewest_samples(samples.channels(), kind(), options);
@@ -310,17 +328,22 @@ void estimator::push(const sample_view& samples)
         self.wanted = 0;
     }
     self.is_finished = false;
-    for (index_t done = 0; done < samples.samples || self.wanted == 0;) {
-        if (self.wanted == 0) {
-            self.wanted = self.advance();
-        } else {
-            const index_t count = std::min(self.wanted, samples.samples - done);
-            self.converter.append(
-                samples, { done, done + count }, self.samples, *self.pool);
-            self.wanted -= count;
-            done += count;
-        }
+    std::vector<const float*> rows = self.converter.plain_rows(samples);
+    if (rows.empty()) {
+        self.take(samples.samples, [&](const interval& span) {
+            self.converter.append(samples, span, self.samples, *self.pool);
+        });
+        return;
     }
+    self.samples.borrow(std::move(rows));
+    try {
+        self.take(samples.samples,
+                  [&](const interval& span) { self.samples.commit(span.size()); });
+    } catch (...) {
+        self.samples.keep_borrowed();
+        throw;
+    }
+    self.samples.keep_borrowed();
 }
 
 void estimator::push(const std::complex<float>* rows, std::int64_t samples)

@@ -35,6 +35,8 @@ struct estimator::impl {
     void hear_radios();
     void start_afresh(flag_code cause, const flag& event);
     index_t advance();
+    //! Has \p count samples appended, in the pieces between which the supervisor acts.
+    void take(index_t count, const std::function<void(const interval&)>& append);
     void require_enough(bool has_enough) const;
 };
 

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "conditioning/conditioner.h"
 
-#include "kernels/segment_kernels.h"
 #include "support/fft.h"
-#include "support/order_statistics.h"
 
 #include <boost/container/small_vector.hpp>
 
@@ -52,6 +50,11 @@ summary summarize(const float* values, index_t floats)
         }
     }
     return result;
+}
+
+float median(const chunk_values& values)
+{
+    return kernels::median_of_few(values.data(), static_cast<int>(values.size()));
 }
 
 double clipped_mean(const chunk_values& values)
@@ -127,30 +130,30 @@ index_t end_time(const history& samples, const alignment& tracks, index_t first)
     return end;
 }
 
-input_report condition(const history& samples,
-                       int channel,
-                       const interval& span,
-                       const conditioning& how,
-                       float* out)
+conditioned condition(const history& samples,
+                      int channel,
+                      const interval& span,
+                      const conditioning& how,
+                      float* spare)
 {
     const index_t first = span.first + how.clock.offset_at(span.first);
     const index_t width = samples.width();
     const index_t floats = span.size() * width;
-    const float* values = samples.read(channel, { first, first + span.size() }, out);
+    const float* values = samples.read(channel, { first, first + span.size() }, spare);
 
     input_report report;
     summary seen = summarize(values, floats);
     if (!seen.finite) {
-        std::memmove(out, values, floats * sizeof(float));
-        bridge_non_finite(out, span.size(), width, first, report);
-        values = out;
+        std::memmove(spare, values, floats * sizeof(float));
+        bridge_non_finite(spare, span.size(), width, first, report);
+        values = spare;
         seen = summarize(values, floats);
     }
     report.constant = std::equal(values + width, values + floats, values);
     if (seen.peaks.empty() || (report.constant && how.robust)) {
-        std::fill_n(out, floats, 0.0F);
+        std::fill_n(spare, floats, 0.0F);
         report.gain = how.gain;
-        return report;
+        return { spare, {}, report };
     }
 
     const double peak = *std::max_element(seen.peaks.begin(), seen.peaks.end());
@@ -170,16 +173,16 @@ input_report condition(const history& samples,
                                    static_cast<float>(mean[0] * report.gain),
                                    static_cast<float>(mean[1] * report.gain),
                                    max_value };
-    kernels::map_values(values, static_cast<int>(floats), map, out);
-
-    if (how.clock.frequency != 0 || how.clock.phase != 0) {
-        auto* turned = reinterpret_cast<cfloat*>(out);
-        const double phase =
-            how.clock.phase + how.clock.frequency * static_cast<double>(first);
-        rotate(
-            turned, static_cast<int>(span.size()), -phase, -how.clock.frequency, turned);
+    if (how.clock.frequency == 0 && how.clock.phase == 0) {
+        return { values, map, report };
     }
-    return report;
+
+    kernels::map_values(values, static_cast<int>(floats), map, spare);
+    auto* turned = reinterpret_cast<cfloat*>(spare);
+    const double phase =
+        how.clock.phase + how.clock.frequency * static_cast<double>(first);
+    rotate(turned, static_cast<int>(span.size()), -phase, -how.clock.frequency, turned);
+    return { spare, {}, report };
 }
 
 } // namespace gr::chowliu

@@ -3,6 +3,7 @@
 
 #include "conditioning/alignment.h"
 #include "conditioning/history.h"
+#include "kernels/segment_kernels.h"
 
 #include <optional>
 #include <vector>
@@ -25,18 +26,25 @@ struct conditioning {
     bool robust = true; //!< takes out the mean, and lets no outlier set the gain
 };
 
+//! Samples, and the map that is left to apply in the reader's own pass over them.
+struct conditioned {
+    const float* values = nullptr;
+    kernels::affine_map map;
+    input_report report;
+};
+
 //! The time up to which every input has samples, for a read that starts at \p first.
 index_t end_time(const history& samples, const alignment& tracks, index_t first);
 
 /*!
- * Writes the input's samples for the times \p span to \p out: finite, scaled into the
- * range where float32 products are safe, and with the carrier offset taken out. The delay
- * is removed to the nearest sample at span.first.
+ * The input's samples for the times \p span, in place or in \p spare: finite, scaled into
+ * the range where float32 products are safe, and with the carrier offset taken out. The
+ * delay is removed to the nearest sample at span.first.
  */
-input_report condition(const history& samples,
-                       int channel,
-                       const interval& span,
-                       const conditioning& how,
-                       float* out);
+conditioned condition(const history& samples,
+                      int channel,
+                      const interval& span,
+                      const conditioning& how,
+                      float* spare);
 
 } // namespace gr::chowliu

@@ -33,18 +33,40 @@ void history::reserve(index_t more)
     // An odd number of cache lines keeps the inputs out of each other's cache sets.
     grown.d_capacity = std::max(needed + needed / 2, initial_capacity) / 32 * 32 + 48;
     grown.d_ring.resize(grown.d_capacity * d_width * channels());
-    for (int channel = 0; channel < channels() && d_capacity > 0; ++channel) {
-        grown.for_each_piece(
-            { d_oldest, d_ends[channel] }, [&](index_t first, index_t count) {
-                float* target = grown.at(channel, first);
-                const float* source = read(channel, { first, first + count }, target);
-                if (source != target) {
-                    std::copy_n(source, count * d_width, target);
-                }
-            });
+    for (int channel = 0; channel < channels(); ++channel) {
+        grown.copy_from(*this, channel, { d_oldest, d_ends[channel] });
     }
     d_capacity = grown.d_capacity;
     d_ring = std::move(grown.d_ring);
+}
+
+void history::copy_from(const history& source, int channel, const interval& span)
+{
+    for_each_piece(span, [&](index_t first, index_t count) {
+        float* target = at(channel, first);
+        const float* values = source.read(channel, { first, first + count }, target);
+        if (values != target) {
+            std::copy_n(values, count * d_width, target);
+        }
+    });
+}
+
+void history::borrow(std::vector<const float*> rows)
+{
+    d_borrowed_from = d_ends;
+    d_borrowed = std::move(rows);
+}
+
+void history::keep_borrowed()
+{
+    const index_t capacity = d_capacity;
+    reserve(0);
+    for (int channel = 0; channel < channels() && d_capacity == capacity; ++channel) {
+        copy_from(*this,
+                  channel,
+                  { std::max(d_oldest, d_borrowed_from[channel]), d_ends[channel] });
+    }
+    d_borrowed.clear();
 }
 
 index_t history::prepare(index_t samples)
@@ -69,7 +91,8 @@ void history::commit(index_t samples)
 
 void history::find_onset(int channel, index_t samples)
 {
-    const float* values = write_position(channel);
+    const float* values =
+        read(channel, { d_ends[channel], d_ends[channel] + samples }, nullptr);
     for (index_t n = 0; n < samples * d_width; ++n) {
         float& first = d_first_values[channel * d_width + n % d_width];
         if (!std::isfinite(first)) {
@@ -106,12 +129,28 @@ void history::release(index_t before)
     d_gaps.erase(std::remove_if(d_gaps.begin(), d_gaps.end(), is_past), d_gaps.end());
 }
 
+const float* history::place_of(int channel, index_t index) const
+{
+    return !d_borrowed.empty() && index >= d_borrowed_from[channel]
+               ? d_borrowed[channel] + (index - d_borrowed_from[channel]) * d_width
+               : &d_ring[offset(channel, std::max(index, d_oldest))];
+}
+
 const float* history::read(int channel, const interval& span, float* spare) const
 {
-    if (span.first % d_capacity + span.size() <= d_capacity) {
+    interval own = span;
+    if (!d_borrowed.empty() && span.end > d_borrowed_from[channel]) {
+        own.end = d_borrowed_from[channel];
+        if (span.first >= own.end) {
+            return place_of(channel, span.first);
+        }
+        std::copy_n(d_borrowed[channel],
+                    (span.end - own.end) * d_width,
+                    spare + own.size() * d_width);
+    } else if (span.first % d_capacity + span.size() <= d_capacity) {
         return &d_ring[offset(channel, span.first)];
     }
-    for_each_piece(span, [&](index_t first, index_t count) {
+    for_each_piece(own, [&](index_t first, index_t count) {
         std::copy_n(&d_ring[offset(channel, first)],
                     count * d_width,
                     spare + (first - span.first) * d_width);

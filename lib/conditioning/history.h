@@ -52,12 +52,20 @@ public:
     float* write_position(int channel) { return at(channel, d_ends[channel]); }
     void commit(index_t samples);
 
+    //! Until keep_borrowed(), commit() takes the next samples where they lie in \p rows.
+    void borrow(std::vector<const float*> rows);
+    //! Copies what has not been released of them, which in a long push is very little.
+    void keep_borrowed();
+
     //! Records that each input lost samples, beyond those that all of them lost.
     void add_gap(const std::vector<index_t>& lost);
     void release(index_t before);
 
-    //! The samples in one piece: in the ring, or else copied to \p spare.
+    //! The samples in one piece: where they lie, or else copied to \p spare.
     const float* read(int channel, const interval& span, float* spare) const;
+
+    //! Where a sample lies or will lie, as a hint for the cache and not to be read.
+    const float* place_of(int channel, index_t index) const;
 
     template <class Archive>
     void serialize(Archive& archive)
@@ -79,6 +87,7 @@ private:
         return (channel * d_capacity + index % d_capacity) * d_width;
     }
     void reserve(index_t more);
+    void copy_from(const history& source, int channel, const interval& span);
     void find_onset(int channel, index_t samples);
 
     template <class Visit>
@@ -101,6 +110,8 @@ private:
     std::vector<float> d_first_values;
     std::vector<interval> d_gaps;
     aligned_buffer<float> d_ring;
+    std::vector<const float*> d_borrowed;
+    std::vector<index_t> d_borrowed_from; //!< the index of each row's first sample
 };
 
 } // namespace gr::chowliu

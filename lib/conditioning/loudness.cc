@@ -125,19 +125,20 @@ void loudness::input::find_levels(int channel, const segment_spectra& block)
     const int runs = std::clamp(block.size() / fewest_segments,
                                 1,
                                 block.size() == block.cut().block_segments ? 2 : 4);
-    std::vector<double> energies;
+    std::vector<float> energies;
     for (int run = 0; run < runs; ++run) {
         const interval segments = block.part(run, runs);
         energies.clear();
         for (index_t segment = segments.first; segment < segments.end; ++segment) {
             if (block.weights[segment] > 0) {
-                energies.push_back(block.energy(segment, channel));
+                energies.push_back(static_cast<float>(block.energy(segment, channel)));
             }
         }
         if (energies.empty()) {
             continue;
         }
-        const double middle = median(energies.begin(), energies.end());
+        const double middle =
+            kernels::median_of_few(energies.data(), static_cast<int>(energies.size()));
         double top = middle;
         for (auto segment = static_cast<int>(segments.first); segment < segments.end;
              ++segment) {

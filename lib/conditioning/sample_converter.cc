@@ -60,7 +60,6 @@ void convert_strided(const char* in,
                      const input_map map,
                      float* __restrict out)
 {
-    const bool plain = map.scale == 1 && map.pedestal[0] == 0 && map.pedestal[1] == 0;
     const auto convert_each = [&](auto convert) {
         for (index_t n = 0; n < samples; ++n) {
             for (int part = 0; part < Width; ++part) {
@@ -69,7 +68,7 @@ void convert_strided(const char* in,
             }
         }
     };
-    if (plain) {
+    if (map.is_plain()) {
         convert_each([](T value, int /*part*/) { return static_cast<float>(value); });
     } else {
         convert_each([&](T value, int part) {
@@ -87,8 +86,7 @@ void convert(const char* in,
              float* out)
 {
     constexpr std::ptrdiff_t packed = Width * sizeof(T);
-    const bool plain = map.scale == 1 && map.pedestal[0] == 0 && map.pedestal[1] == 0;
-    const bool for_volk = plain && stride == packed &&
+    const bool for_volk = map.is_plain() && stride == packed &&
                           reinterpret_cast<std::uintptr_t>(in) % sizeof(T) == 0;
     const auto count = static_cast<unsigned>(samples * Width);
     if (for_volk && std::is_same_v<T, float>) {
@@ -163,6 +161,28 @@ void sample_converter::adapt(const sample_view& view)
             }
         }
     });
+}
+
+std::vector<const float*> sample_converter::plain_rows(const sample_view& view) const
+{
+    // Most of a shorter push would have to be kept anyway.
+    constexpr index_t fewest_samples = 1 << 16;
+    const std::ptrdiff_t packed =
+        view.kind == sample_kind::complex ? 2 * sizeof(float) : sizeof(float);
+    if (view.samples < fewest_samples || view.type != scalar_type::float32 ||
+        view.sample_stride != packed) {
+        return {};
+    }
+    std::vector<const float*> rows;
+    for (int channel = 0; channel < static_cast<int>(d_maps.size()); ++channel) {
+        const char* row = address(view, channel, 0);
+        if (!d_maps[channel].is_plain() ||
+            reinterpret_cast<std::uintptr_t>(row) % sizeof(float) != 0) {
+            return {};
+        }
+        rows.push_back(reinterpret_cast<const float*>(row));
+    }
+    return rows;
 }
 
 void sample_converter::append(const sample_view& view,

@@ -26,6 +26,9 @@ public:
 
     //! Looks at the first samples of a stream.
     void adapt(const sample_view& view);
+    //! Each input's samples, if they need no conversion and are enough to be worth
+    //! reading in place; otherwise empty.
+    std::vector<const float*> plain_rows(const sample_view& view) const;
     //! Appends the samples \p span of the view.
     void append(const sample_view& view,
                 interval span,
@@ -37,6 +40,11 @@ public:
     struct input_map {
         std::array<double, 2> pedestal{};
         double scale = 1;
+
+        bool is_plain() const
+        {
+            return scale == 1 && pedestal[0] == 0 && pedestal[1] == 0;
+        }
 
         template <class Archive>
         void serialize(Archive& archive)

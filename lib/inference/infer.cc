@@ -163,7 +163,11 @@ void infer(const evidence& seen,
     }
 
     flag_inputs(pairs, lines, frame, result.flags);
-    const misfit misfits = misfitting_inputs(pairs, tree, pool);
+    const bool clocks_move =
+        std::any_of(frame.tracks.begin(), frame.tracks.end(), [](const track& clock) {
+            return clock.frequency != 0 || clock.drift != 0;
+        });
+    const misfit misfits = misfitting_inputs(pairs, tree, clocks_move, pool);
     std::set<int> outside(misfits.clear.begin(), misfits.clear.end());
     if (robust && !misfits.suspected.empty()) {
         // The search for hidden nodes allows for the blur, so what it finds is no false

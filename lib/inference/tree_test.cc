@@ -18,6 +18,8 @@ constexpr double least_rate = 1e-3;
 // A hidden node leaves at most 0.3 nats, however strong its links, and less beside a
 // receiver that hears it best. So this share of the weaker leg, or of a nat, is suspect.
 constexpr double suspect_share = 0.03;
+// Impulses, tones and carriers leave traces that large. Without any, this share is too.
+constexpr double clean_suspect_share = 0.005;
 // Pairs whose path and whose own rate are both lost in noise are not worth testing.
 constexpr double least_significance = 3;
 constexpr double fewest_segments = 4;
@@ -45,7 +47,10 @@ double partial_rate(const coherency_matrix& coherency,
         rows, weights, coherency.grid.padded_bins(), coherence);
 }
 
-misfit misfitting_inputs(const ranking& pairs, const forest& tree, thread_pool& pool)
+misfit misfitting_inputs(const ranking& pairs,
+                         const forest& tree,
+                         bool clocks_move,
+                         thread_pool& pool)
 {
     const coherency_matrix& coherency = pairs.coherency;
     const mi_rates& rates = pairs.rates;
@@ -57,6 +62,10 @@ misfit misfitting_inputs(const ranking& pairs, const forest& tree, thread_pool& 
     const double tests = static_cast<double>(pair_table<float>::pairs(tree.nodes() - 1));
     const double threshold = gamma_threshold(
         rates.shape() * bandwidth / rates.bandwidth(), false_alarm_chance / tests);
+
+    const moments& totals = pairs.seen.moments();
+    const bool is_clean = !clocks_move && weights == coherency.bin_weight &&
+                          totals.weight > 0.999 * totals.segments;
 
     // Each input's suspect partners, and whether they misfit clearly.
     std::vector<std::vector<std::pair<int, bool>>> partners(tree.nodes());
@@ -82,7 +91,10 @@ misfit misfitting_inputs(const ranking& pairs, const forest& tree, thread_pool& 
                                     : 1;
             const double excess =
                 partial_rate(coherency, a, b, via, weights.data()) - threshold * bias;
-            if (excess > blur * suspect_share * std::clamp(leg, 0.0, bandwidth)) {
+            const double suspect =
+                std::min(suspect_share * bandwidth,
+                         (is_clean ? clean_suspect_share : suspect_share) * leg);
+            if (excess > blur * std::max(0.0, suspect)) {
                 partners[a].emplace_back(
                     b,
                     excess > std::max(least_rate * bandwidth, blur * least_share * leg));

@@ -26,6 +26,9 @@ struct misfit {
  * In a tree, two inputs are independent given any input on the path between them. A loop
  * or an unrecorded source leaves some pair with partial coherence.
  */
-misfit misfitting_inputs(const ranking& pairs, const forest& tree, thread_pool& pool);
+misfit misfitting_inputs(const ranking& pairs,
+                         const forest& tree,
+                         bool clocks_move,
+                         thread_pool& pool);
 
 } // namespace gr::chowliu

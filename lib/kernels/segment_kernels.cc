@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "kernels/segment_kernels.h"
 
+#include "support/order_statistics.h"
+
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/segment_kernels.cc"
@@ -61,58 +64,118 @@ chunk_summary summarize_on_target(const float* values, int count)
     return summary;
 }
 
+float median_of_few_on_target(const float* values, int count)
+{
+    constexpr int most = 64;
+    if (count > most) {
+        return median(std::vector<float>(values, values + count));
+    }
+    HWY_ALIGN float padded[most];
+    std::fill(std::copy_n(values, count, padded), padded + most, values[0]);
+    // The median is the greatest value that fewer than half are below.
+    const vec one = hn::Set(d, 1);
+    vec best = hn::Set(d, std::numeric_limits<float>::lowest());
+    for (std::ptrdiff_t first = 0; first < count; first += lanes) {
+        const vec candidates = hn::Load(d, padded + first);
+        vec below = hn::Zero(d);
+        for (int n = 0; n < count; ++n) {
+            below += hn::IfThenElseZero(hn::Set(d, values[n]) < candidates, one);
+        }
+        best = hn::IfThenElse(below + below < hn::Set(d, static_cast<float>(count)),
+                              hn::Max(best, candidates),
+                              best);
+    }
+    return hn::GetLane(hn::MaxOfLanes(d, best));
+}
+
+//! An affine_map in registers.
+struct mapper {
+    affine_map map;
+    vec scale;
+    vec high;
+    vec low;
+    vec offsets[2];
+
+    HWY_INLINE explicit mapper(const affine_map& plain)
+        : map(plain),
+          scale(hn::Set(d, map.scale)),
+          high(hn::Set(d, map.limit)),
+          low(hn::Neg(high))
+    {
+        alternate(map.even_offset, map.odd_offset, offsets[0], offsets[1]);
+    }
+    //! The first or the second of two vectors that start at an even place.
+    HWY_INLINE vec load(const float* values, std::ptrdiff_t half) const
+    {
+        return hn::Clamp(
+            hn::MulSub(hn::LoadU(d, values + half * lanes), scale, offsets[half]),
+            low,
+            high);
+    }
+    HWY_INLINE float at(const float* values, std::ptrdiff_t n) const
+    {
+        const float offset = n % 2 == 0 ? map.even_offset : map.odd_offset;
+        return std::clamp(values[n] * map.scale - offset, -map.limit, map.limit);
+    }
+};
+
 void map_values_on_target(const float* values,
                           int count,
                           const affine_map& map,
                           float* out)
 {
-    const vec scale = hn::Set(d, map.scale);
-    const vec high = hn::Set(d, map.limit);
-    const vec low = hn::Neg(high);
-    vec offsets[2];
-    alternate(map.even_offset, map.odd_offset, offsets[0], offsets[1]);
+    const mapper mapped(map);
     std::ptrdiff_t n = 0;
     for (; n + 2 * lanes <= count; n += 2 * lanes) {
-        for (int half = 0; half < 2; ++half) {
-            const vec mapped =
-                hn::MulSub(hn::LoadU(d, values + n + half * lanes), scale, offsets[half]);
-            hn::StoreU(hn::Clamp(mapped, low, high), d, out + n + half * lanes);
+        for (std::ptrdiff_t half = 0; half < 2; ++half) {
+            hn::StoreU(mapped.load(values + n, half), d, out + n + half * lanes);
         }
     }
     for (; n < count; ++n) {
-        const float offset = n % 2 == 0 ? map.even_offset : map.odd_offset;
-        out[n] = std::clamp(values[n] * map.scale - offset, -map.limit, map.limit);
+        out[n] = mapped.at(values, n);
     }
 }
 
 void apply_window_on_target(const float* values,
+                            const affine_map& map,
                             const float* window,
                             int count,
                             float* out)
 {
+    const mapper mapped(map);
     std::ptrdiff_t n = 0;
-    for (; n + lanes <= count; n += lanes) {
-        hn::Store(hn::LoadU(d, values + n) * hn::Load(d, window + n), d, out + n);
+    for (; n + 2 * lanes <= count; n += 2 * lanes) {
+        for (std::ptrdiff_t half = 0; half < 2; ++half) {
+            const std::ptrdiff_t place = n + half * lanes;
+            hn::Store(mapped.load(values + n, half) * hn::Load(d, window + place),
+                      d,
+                      out + place);
+        }
     }
     for (; n < count; ++n) {
-        out[n] = values[n] * window[n];
+        out[n] = mapped.at(values, n) * window[n];
     }
 }
 
-void apply_window_to_two_on_target(
-    const float* first, const float* second, const float* window, int count, float* out)
+void apply_window_to_two_on_target(const float* first,
+                                   const float* second,
+                                   const affine_map& map,
+                                   const float* window,
+                                   int count,
+                                   float* out)
 {
+    const mapper mapped(map);
     std::ptrdiff_t n = 0;
     for (; n + lanes <= count; n += lanes) {
         const vec weight = hn::Load(d, window + n);
-        hn::StoreInterleaved2(hn::LoadU(d, first + n) * weight,
-                              hn::LoadU(d, second + n) * weight,
+        hn::StoreInterleaved2(mapped.load(first + n, 0) * weight,
+                              mapped.load(second + n, 0) * weight,
                               d,
                               out + 2 * n);
     }
     for (; n < count; ++n) {
-        out[2 * n] = first[n] * window[n];
-        out[2 * n + 1] = second[n] * window[n];
+        out[2 * n] = mapped.at(first, n) * window[n];
+        out[2 * n + 1] = mapped.at(second, n) * window[n];
     }
 }
 
@@ -258,15 +321,17 @@ namespace gr::chowliu::kernels {
 
 // clang-format off
 CHOWLIU_DISPATCH(chunk_summary, summarize, (const float* values, int count), (values, count))
+CHOWLIU_DISPATCH(float, median_of_few, (const float* values, int count), (values, count))
 CHOWLIU_DISPATCH(void, map_values,
     (const float* values, int count, const affine_map& map, float* out),
     (values, count, map, out))
 CHOWLIU_DISPATCH(void, apply_window,
-    (const float* values, const float* window, int count, float* out),
-    (values, window, count, out))
+    (const float* values, const affine_map& map, const float* window, int count, float* out),
+    (values, map, window, count, out))
 CHOWLIU_DISPATCH(void, apply_window_to_two,
-    (const float* first, const float* second, const float* window, int count, float* out),
-    (first, second, window, count, out))
+    (const float* first, const float* second, const affine_map& map, const float* window,
+     int count, float* out),
+    (first, second, map, window, count, out))
 CHOWLIU_DISPATCH(void, store_spectrum,
     (const float* spectrum, const cell_block<float>& block), (spectrum, block))
 CHOWLIU_DISPATCH(void, store_two_spectra,

@@ -4,6 +4,7 @@
 #include "kernels/cross_multiply.h"
 
 #include <cstddef>
+#include <limits>
 
 // The fused passes between samples and cross_multiply(), for which VOLK would need
 // several trips through memory. Counts are of floats.
@@ -20,19 +21,32 @@ struct chunk_summary {
 
 chunk_summary summarize(const float* values, int count);
 
+//! The lower median. For the few dozen values of a block, counting beats the branches of
+//! sorting.
+float median_of_few(const float* values, int count);
+
 //! out = clamp(values * scale - offset, +-limit), with offsets that alternate.
 struct affine_map {
     float scale = 1;
     float even_offset = 0;
     float odd_offset = 0;
-    float limit = 0;
+    float limit = std::numeric_limits<float>::max();
 };
 void map_values(const float* values, int count, const affine_map& map, float* out);
 
-void apply_window(const float* values, const float* window, int count, float* out);
+//! Maps the values, and multiplies them by the window.
+void apply_window(const float* values,
+                  const affine_map& map,
+                  const float* window,
+                  int count,
+                  float* out);
 //! Makes one complex segment of two real ones, so that one FFT serves both.
-void apply_window_to_two(
-    const float* first, const float* second, const float* window, int count, float* out);
+void apply_window_to_two(const float* first,
+                         const float* second,
+                         const affine_map& map,
+                         const float* window,
+                         int count,
+                         float* out);
 
 //! One channel's spectra: for each group of bins, a cell for each segment.
 template <class Float>

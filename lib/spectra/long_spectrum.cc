@@ -12,7 +12,9 @@ complex_buffer read_tapered(const history& samples,
 {
     complex_buffer values(length);
     float* floats = as_floats(values.data());
-    condition(samples, channel, span, { clock }, floats);
+    const conditioned input = condition(samples, channel, span, { clock }, floats);
+    kernels::map_values(
+        input.values, static_cast<int>(span.size()) * samples.width(), input.map, floats);
     for (index_t n = span.size() - 1; !samples.is_complex() && n >= 0; --n) {
         values[n] = floats[n];
     }

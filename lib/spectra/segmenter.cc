@@ -49,6 +49,16 @@ void drop_missing(segment_spectra& block)
     }
 }
 
+//! Starts to fetch samples, so that main memory works while the FFT does.
+void prefetch(const float* first, index_t count)
+{
+    constexpr index_t line_floats = 16;
+    constexpr int second_level = 2;
+    for (index_t n = 0; n < count; n += line_floats) {
+        __builtin_prefetch(first + n, 0, second_level);
+    }
+}
+
 } // namespace
 
 segmenter::segmenter(const segmentation& cut) : d_fft(cut.grid.length)
@@ -77,14 +87,21 @@ void segmenter::transform(const history& samples,
         memory.spectrum.resize(cut.grid.length + 3 * group_bins, cfloat());
         const track& clock = inputs.tracks[channel];
         double& gain = inputs.gains[channel];
-        input_report& report = block.inputs[channel];
-        report = condition(
+        const conditioned input = condition(
             samples, channel, span, { clock, gain, cut.windowed }, memory.samples.data());
+        const input_report& report = block.inputs[channel] = input.report;
         gain = report.gain;
         if (report.clipped) {
             inputs.clipped[channel] = 1;
         }
-        transform_segments(memory, channel, block);
+        const int next = (channel + 1) % samples.channels();
+        const index_t next_time = span.first + (next == 0 ? cut.block() : 0);
+        transform_segments(
+            input,
+            samples.place_of(next, next_time + inputs.tracks[next].offset_at(next_time)),
+            memory,
+            channel,
+            block);
 
         const double fraction = clock.delay_at(block.middle(block.all())) -
                                 static_cast<double>(clock.offset_at(span.first));
@@ -116,7 +133,9 @@ void segmenter::transform(const history& samples,
     }
 }
 
-void segmenter::transform_segments(scratch& memory,
+void segmenter::transform_segments(const conditioned& input,
+                                   const float* next_input,
+                                   scratch& memory,
                                    int channel,
                                    segment_spectra& block) const
 {
@@ -124,22 +143,28 @@ void segmenter::transform_segments(scratch& memory,
     const index_t hop = block.cut().hop();
     float* segment = as_floats(memory.segment.data());
     cfloat* spectrum = memory.spectrum.data() + group_bins;
-    for (index_t first = 0; first < block.size(); first += grid.is_complex ? 1 : 2) {
+    for (index_t first = 0; first < block.size();
+         first += grid.is_complex ? 1 : 2, next_input += 2 * hop) {
+        prefetch(next_input, hop);
         if (grid.is_complex) {
-            kernels::apply_window(&memory.samples[2 * first * hop],
+            kernels::apply_window(input.values + 2 * first * hop,
+                                  input.map,
                                   d_window.data(),
                                   2 * grid.length,
                                   segment);
+            prefetch(next_input + hop, hop);
             d_fft.forward(memory.segment.data(), spectrum);
             kernels::store_spectrum(as_floats(spectrum),
                                     block.cells(channel, { first, first + 1 }));
         } else {
             const index_t second = std::min<index_t>(first + 1, block.size() - 1);
-            kernels::apply_window_to_two(&memory.samples[first * hop],
-                                         &memory.samples[second * hop],
+            kernels::apply_window_to_two(input.values + first * hop,
+                                         input.values + second * hop,
+                                         input.map,
                                          d_window.data(),
                                          grid.length,
                                          segment);
+            prefetch(next_input + hop, hop);
             d_fft.forward(memory.segment.data(), spectrum);
             spectrum[grid.length] = spectrum[0];
             kernels::store_two_spectra(as_floats(spectrum),

@@ -56,7 +56,11 @@ private:
         complex_buffer spectrum;
     };
 
-    void transform_segments(scratch& memory, int channel, segment_spectra& block) const;
+    void transform_segments(const conditioned& input,
+                            const float* next_input,
+                            scratch& memory,
+                            int channel,
+                            segment_spectra& block) const;
 
     fft d_fft;
     aligned_buffer<float> d_window; //!< a value for each float of a segment

@@ -109,7 +109,7 @@ public:
     //! \throws std::invalid_argument with fewer than two segments
     chowliu::spectra spectra() const;
 
-    //! \p poll is called now and then during long searches, on the calling thread. If it
+    //! \p poll is called now and then during long calls, on the calling thread. If it
     //! throws, the call ends; position() tells how much of a push was taken.
     void set_interrupt(std::function<void()> poll);
 

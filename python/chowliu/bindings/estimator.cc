@@ -21,17 +21,6 @@ namespace {
 // Quick enough for Ctrl-C to feel instant, and rare enough that taking the GIL is free.
 constexpr std::chrono::milliseconds signal_interval{ 50 };
 
-//! Samples of each input that take some 50 ms, at a cost in proportion to p (p + 64).
-std::int64_t slice_length(std::int64_t channels)
-{
-    constexpr std::int64_t budget = std::int64_t{ 1 } << 29;
-    std::int64_t length = 1024;
-    while (2 * length * channels * (channels + 64) <= budget) {
-        length *= 2;
-    }
-    return length;
-}
-
 scalar_type scalar_of(const py::dtype& dtype)
 {
     const auto by_size = [&](std::initializer_list<scalar_type> types) {
@@ -111,23 +100,11 @@ public:
 
     void push(const py::array& samples)
     {
-        sample_view slice = view_of(samples);
+        const sample_view view = view_of(samples);
         if (samples.shape(0) != d_core.channels()) {
             throw py::value_error("the array needs one row for each channel");
         }
-        run([&](estimator& core) {
-            const std::int64_t length = slice_length(core.channels());
-            std::int64_t left = slice.samples;
-            for (; left > length; left -= length) {
-                slice.samples = length;
-                core.push(slice);
-                slice.data =
-                    static_cast<const char*>(slice.data) + length * slice.sample_stride;
-                poll();
-            }
-            slice.samples = left;
-            core.push(slice);
-        });
+        run([&](estimator& core) { core.push(view); });
     }
 
 private:
