@@ -5,22 +5,18 @@ from __future__ import annotations
 
 import bisect
 import copy
-import math
-import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
+from .labels import channel_labels, distinct, file_labels
+from .lineup import common_rate, overlap
 from .marks import advance, is_retune
-from .source import Mark, RecordingError, Samples, Source, find_name, listing, warn
+from .source import Mark, RecordingError, Samples, Source, find_name, listing
 
 # Large enough to hide the cost of a call, small enough to stay out of sight in memory.
 BLOCK_BYTES = 1 << 23
-# How far two tables' rows may lie apart, in steps, and still count as simultaneous.
-_ROW_TOLERANCE = 0.25
 
 
 @dataclass(frozen=True)
@@ -83,12 +79,12 @@ class Recording:
         self.paths = [path for source in sources for path in (source.path, *source.companions)]
         self.name = ", ".join(str(source.path) for source in sources[:3])
         self.name += f" and {len(sources) - 3} more" if sources[3:] else ""
-        self.sample_rate = _common_rate(sources)
-        firsts, self.samples = _overlap(sources)
+        self.sample_rate = common_rate(sources)
+        firsts, self.samples = overlap(sources)
         self.first_sample = 0
         self.is_local = any(source.is_local for source in sources)
         self._parts = [_Part(s, tuple(r), f) for s, r, f in zip(sources, rows, firsts)]
-        self.labels = _labels(self._parts)
+        self.labels = channel_labels(sources, rows)
         self._iq = not self._holds_complex() and iq
         # For each channel, the part that holds it.
         self._owners = [i for i, part in enumerate(self._parts) for _ in part.rows]
@@ -113,7 +109,7 @@ class Recording:
         if len(self._parts) == 1 and not self._parts[0].source.names:
             self.labels = [str(i) for i in range(len(self._owners))]
         elif set(sizes) == {2} and len(sizes) > 1:
-            self.labels = _distinct(_file_labels([part.source.path for part in self._parts]))
+            self.labels = distinct(file_labels([part.source.path for part in self._parts]))
         else:
             self.labels = self.labels[::2]
 
@@ -218,96 +214,3 @@ class Recording:
         rate = f" at {self.sample_rate:.10g} Hz" if self.sample_rate else ""
         kind = "complex" if self.is_complex else "real"
         return f"<Recording: {self.channels} {kind} channels of {self.samples:,} samples{rate}>"
-
-
-def _common_rate(sources: Sequence[Source]) -> float | None:
-    rated = [(source, source.sample_rate) for source in sources if source.sample_rate]
-    if not rated:
-        return None
-    first, rate = rated[0]
-    for other, other_rate in rated[1:]:
-        tolerance = max(first.rate_tolerance, other.rate_tolerance)
-        if not math.isclose(rate, other_rate, rel_tol=tolerance):
-            raise RecordingError(f"unequal sample rates: {first.path} has {rate:.10g} Hz, "
-                                 f"but {other.path} has {other_rate:.10g} Hz")
-    return rate
-
-
-def _overlap(sources: Sequence[Source]) -> tuple[list[int], int]:
-    """Where each file enters the stretch that all of them cover, and its length."""
-    entries = _entries(sources)
-    begin = max(entries)
-    end = min(entry + source.storage.samples for entry, source in zip(entries, sources))
-    if begin and end <= begin:
-        late = sources[entries.index(begin)]
-        early = next(s for e, s in zip(entries, sources) if e + s.storage.samples == end)
-        raise RecordingError(f"no time in common: {early.path} ends before {late.path} starts")
-    for entry, source in zip(entries, sources):
-        before, after = begin - entry, entry + source.storage.samples - end
-        if before or after:
-            left = [f"{word} {n:,}" for word, n in (("first", before), ("last", after)) if n]
-            warn(source.path, f"the files differ in {'start' if begin else 'length'}: the "
-                              f"{' and the '.join(left)} of its {source.storage.samples:,} "
-                              f"samples are left out, and {end - begin:,} are used")
-    return [begin - entry for entry in entries], end - begin
-
-
-def _entries(sources: Sequence[Source]) -> list[int]:
-    """Each file's first sample on a common scale, which starts at 0."""
-    for source in sources:
-        if source.unread_time and len(sources) > 1:
-            raise RecordingError(f"{source.path}: times such as {source.unread_time!r} cannot be "
-                                 "read; give --time-column none if the files start together")
-    times = [source.first_time for source in sources if source.first_time is not None]
-    if len(times) < len(sources):
-        if times:
-            bare = next(source for source in sources if source.first_time is None)
-            warn(bare.path, "has no time column, so all files are taken to start together")
-        return [0] * len(sources)
-    first = sources[0]
-    for other in sources[1:]:
-        if other.uneven_times != first.uneven_times:
-            raise RecordingError(f"{first.path} and {other.path} have uneven times that differ, "
-                                 "so their rows cannot be lined up; resample them to one grid")
-        if (other.sample_rate is None) != (first.sample_rate is None) or not math.isclose(
-                other.time_step, first.time_step, rel_tol=0.01):
-            raise RecordingError(f"{first.path} and {other.path} count time in different ways; "
-                                 "give --time-column none if they start together")
-    steps = [(time - min(times)) / first.time_step for time in times]
-    for source, step in zip(sources, steps):
-        if abs(step - round(step)) > _ROW_TOLERANCE:
-            warn(source.path, f"its rows lie {step - round(step):+.2f} of a step from the "
-                              "others'; the nearest are taken as simultaneous")
-    return [round(step) for step in steps]
-
-
-def _file_labels(paths: Sequence[Path]) -> list[str]:
-    """The shortest of the usual names that tells the files apart."""
-    for names in ([path.stem for path in paths], [path.name for path in paths],
-                  [f"{path.absolute().parent.name}/{path.stem}" for path in paths]):
-        if len(set(names)) == len(set(paths)):
-            break
-    else:
-        names = [str(path) for path in paths]
-    return [os.fsencode(name).decode(errors="replace") for name in names]
-
-
-def _labels(parts: Sequence[_Part]) -> list[str]:
-    names = [[part.source.names[row] if part.source.names else str(row) for row in part.rows]
-             for part in parts]
-    flat = [name for own in names for name in own]
-    named = all(part.source.names for part in parts) and len(set(flat)) == len(flat)
-    if len(parts) == 1 or named:
-        return _distinct(flat)
-    files = _file_labels([part.source.path for part in parts])
-    return _distinct([file if len(own) == 1 else f"{file}:{name}"
-                      for file, own in zip(files, names) for name in own])
-
-
-def _distinct(labels: Sequence[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    distinct = []
-    for label in labels:
-        seen[label] += 1
-        distinct.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
-    return distinct
