@@ -9,6 +9,7 @@ from typing import Sequence
 
 from gnuradio import gr
 
+from ._branches import ends, percent
 from ._native import Link, Topology, topology_sink_c, tree_source_c
 
 
@@ -44,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     found = {(edge.a, edge.b) for edge in result.edges}
     print(
         f"\nFound {len(true & found)} of {len(true)} true edges and {len(found - true)} false "
-        f"ones, with confidence {result.confidence:.1%}. MI rates are in nats a sample."
+        f"ones, with confidence {percent(result.confidence)}. MI rates are in nats a sample."
     )
     for flag in result.flags.values():
         print(flag.message)
@@ -60,9 +61,9 @@ def _side_by_side(links: Sequence[Link], result: Topology) -> str:
     true = {_pair(link): _cell(link.source, "->", link.target, link.mi) for link in links}
     found = {}
     for edge in result.edges:
-        start, end = (edge.b, edge.a) if edge.source == edge.b else (edge.a, edge.b)
+        start, end = ends(edge)
         cell = _cell(start, "--" if edge.source is None else "->", end, edge.mi)
-        found[edge.a, edge.b] = f"{cell} +- {edge.mi_error:.3f}   {edge.confidence:6.1%}"
+        found[edge.a, edge.b] = f"{cell} +- {edge.mi_error:.3f}   {percent(edge.confidence):>6}"
 
     rows = [("   true tree     MI", "   estimate      MI          confidence")]
     rows += [(true.get(pair, "   none"), found.get(pair, "   missed")) for pair in true | found]

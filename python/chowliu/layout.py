@@ -12,7 +12,8 @@ from typing import Iterable, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Pair = tuple[int, int]
+from ._branches import Pair
+
 Points = NDArray[np.complex128]
 Ends = NDArray[np.intp]  # a row of first nodes above a row of second nodes
 

@@ -13,7 +13,7 @@ import textwrap
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -27,6 +27,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from numpy.typing import NDArray
 
 from ._atomic import replacing
+from ._branches import Branch, branches, ends, node_count, percent
 from ._native import SURE_CONFIDENCE, Edge, Topology, printable
 from .layout import arrange
 
@@ -58,14 +59,9 @@ def _name(result: Topology, node: int) -> str:
     return name if len(name) <= _LONGEST_LABEL else f"{name[:half - 1]}…{name[-half:]}"
 
 
-def _ends(edge: Edge) -> tuple[int, int]:
-    """From the source, where one is known."""
-    return (edge.b, edge.a) if edge.source == edge.b else (edge.a, edge.b)
-
-
 def _edge_name(result: Topology, edge: Edge) -> str:
     link = " – " if edge.source is None else " → "
-    return link.join(_name(result, node) for node in _ends(edge))
+    return link.join(_name(result, node) for node in ends(edge))
 
 
 def _strongest(result: Topology, most: int) -> list[Edge]:
@@ -96,39 +92,23 @@ def _name_ticks(axis: Any, names: Sequence[str], **style: Any) -> None:
     axis.set_ticks(range(0, len(names), step), names[::step], fontsize=size, **_PLAIN_TEXT, **style)
 
 
-def _percent(probability: float) -> str:
-    return f"{math.floor(100 * probability)}%"  # rounded down: 99.6% is not certainty
-
-
-class _Link(NamedTuple):
-    tail: NDArray[np.float64]
-    head: NDArray[np.float64]
-    is_directed: bool
-    strength: float  # from 0 to 1
-    confidence: float
-
-    @property
-    def colour(self) -> str:
-        return _SURE if self.confidence >= SURE_CONFIDENCE else _DOUBT
-
-    def at(self, fraction: float) -> NDArray[np.float64]:
-        return self.tail + fraction * (self.head - self.tail)
-
-
-def _draw_links(axes: Any, links: Sequence[_Link], size: float, with_figures: bool) -> None:
+def _draw_branches(axes: Any, points: NDArray[np.float64], lines: Sequence[Branch], size: float,
+                   with_figures: bool) -> None:
+    segments = [points[list(line.ends)] for line in lines]
+    colours = [_SURE if line.is_sure else _DOUBT for line in lines]
     axes.add_collection(LineCollection(
-        [(link.tail, link.head) for link in links], colors=[link.colour for link in links],
-        linewidths=[(1 + 3.5 * link.strength) * size / _LARGEST_FONT for link in links],
-        linestyles=["-" if link.colour == _SURE else (0, (2.5, 1.2)) for link in links] or "-",
-        zorder=1))
-    for link in links:
-        if link.is_directed:
-            axes.annotate("", link.at(0.62), link.at(0.6), zorder=5, arrowprops={
-                "arrowstyle": "-|>", "color": link.colour, "shrinkA": 0, "shrinkB": 0,
+        segments, colors=colours, zorder=1,
+        linewidths=[(1 + 3.5 * line.strength) * size / _LARGEST_FONT for line in lines],
+        linestyles=["-" if line.is_sure else (0, (2.5, 1.2)) for line in lines] or "-"))
+    for line, (tail, head), colour in zip(lines, segments, colours):
+        along = head - tail
+        if line.is_directed:
+            axes.annotate("", tail + 0.62 * along, tail + 0.6 * along, zorder=5, arrowprops={
+                "arrowstyle": "-|>", "color": colour, "shrinkA": 0, "shrinkB": 0,
                 "mutation_scale": 2.4 * size})
-        if with_figures and link.colour == _DOUBT:
-            axes.text(*link.at(0.33 if link.is_directed else 0.5), _percent(link.confidence),
-                      color=_DOUBT, size=0.8 * size, ha="center", va="center", zorder=2,
+        if with_figures and not line.is_sure:
+            axes.text(*tail + (0.33 if line.is_directed else 0.5) * along, percent(line.confidence),
+                      color=colour, size=0.8 * size, ha="center", va="center", zorder=2,
                       bbox={"color": "white", "pad": 0.5})
 
 
@@ -150,19 +130,9 @@ def tree(result: Topology, ax: Axes | None = None, *, latent: bool = True) -> Fi
     Width shows an edge's MI rate, dashes that it is in doubt, and an arrow its direction.
     """
     hidden = latent and bool(result.latent)
-    edges = {(edge.a, edge.b): edge for edge in result.edges}
-    pairs = [(min(pair), max(pair)) for pair in result.latent] if hidden else list(edges)
-    nodes = max([result.channels, *(b + 1 for _, b in pairs)])
-    points = arrange(nodes, pairs).positions
+    lines, nodes = branches(result, latent), node_count(result, latent)
+    points = arrange(nodes, [line.pair for line in lines]).positions
     confidence = result.latent_confidence if hidden else result.confidence
-    strongest = max((edge.mi for edge in result.edges), default=0) or 1
-    links = []
-    for pair in pairs:
-        edge = edges.get(pair)
-        tail, head = points[list(_ends(edge) if edge else pair)]
-        links.append(_Link(tail, head, bool(edge and edge.source is not None),
-                           max(edge.mi, 0) / strongest if edge and not hidden else 0.4,
-                           edge.confidence if edge and not hidden else confidence))
 
     width = _tree_width(nodes)
     axes = _axes(ax, (width, 0.7 * width))
@@ -171,11 +141,11 @@ def tree(result: Topology, ax: Axes | None = None, *, latent: bool = True) -> Fi
     edge_length = 72 * width / (np.ptp(points[:, 0]) + 1)
     letters = np.median([len(name) for name in names]) + 1
     size = float(np.clip(edge_length / letters, 6, _LARGEST_FONT))
-    _draw_links(axes, links, size, with_figures=not hidden and nodes <= _MOST_FIGURES)
+    _draw_branches(axes, points, lines, size, with_figures=not hidden and nodes <= _MOST_FIGURES)
     _draw_nodes(axes, points, names, result.channels, size)
 
-    what = "Tree with hidden nodes" if hidden else "Tree" if len(pairs) == nodes - 1 else "Forest"
-    axes.set_title(f"{what}: {_percent(confidence)} sure of the whole")
+    what = "Tree with hidden nodes" if hidden else "Tree" if len(lines) == nodes - 1 else "Forest"
+    axes.set_title(f"{what}: {percent(confidence)} sure of the whole")
     key = [Line2D([], [], color=_SURE, lw=2.5, label="sure" + "; width shows MI" * (not hidden)),
            Line2D([], [], color=_DOUBT, lw=2, ls="--", label="in doubt")]
     axes.legend(handles=key, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False,
@@ -252,9 +222,9 @@ def response(result: Topology, a: int | str, b: int | str, ax: Axes | None = Non
         gain_axes, phase_axes = Figure((7, 5), layout="constrained").subplots(2, sharex=True)
     frequencies, values = result.frequency_response(a, b)
     radius = result.response_error(a, b)[1]
-    ends = [result.labels.index(node) if isinstance(node, str) else node for node in (a, b)]
+    nodes = [result.labels.index(node) if isinstance(node, str) else node for node in (a, b)]
     gain = np.where(np.abs(values) > 0, np.abs(values), np.nan)
-    gain_axes.set_title(" to ".join(_name(result, node) for node in ends), size=9, **_PLAIN_TEXT)
+    gain_axes.set_title(" to ".join(_name(result, node) for node in nodes), size=9, **_PLAIN_TEXT)
 
     decibels = 20 * np.log10(gain)
     upper = 20 * np.log10(gain + radius)
@@ -299,7 +269,7 @@ def responses(result: Topology) -> Figure:
         row, column = divmod(i, columns)
         gain_axes = figure.add_subplot(grid[2 * row, column])
         gain_axes.tick_params(labelbottom=False)
-        response(result, *_ends(edge), gain_axes, figure.add_subplot(grid[2 * row + 1, column]))
+        response(result, *ends(edge), gain_axes, figure.add_subplot(grid[2 * row + 1, column]))
     shown = f"the {len(edges)} strongest edges" if len(edges) < len(result.edges) else "the edges"
     figure.suptitle(f"Responses of {shown}, with 95% bands" if edges else "No edges")
     return figure
@@ -321,7 +291,7 @@ def overview(result: Topology) -> Figure:
     coherence(result, middle.subplots())
     if edges:
         for edge, axes in zip(edges, bottom.subplots(1, len(edges), squeeze=False)[0]):
-            response(result, *_ends(edge), axes)
+            response(result, *ends(edge), axes)
         bottom.suptitle("Responses of the strongest edges, with 95% bands")
     foot.text(0.01, 1, "\n".join(remarks), va="top", size=9, **_PLAIN_TEXT)
     return figure

@@ -18,6 +18,8 @@ from gnuradio import chowliu
 from gnuradio.chowliu.cli import main
 from gnuradio.chowliu.readers import open_recording
 
+from flowgraphs import pairs, true_pairs
+
 RATE = 1000
 
 
@@ -46,14 +48,6 @@ def reports(text):
     return [chowliu.Topology.from_json(line) for line in text.splitlines()]
 
 
-def found(result):
-    return {(edge.a, edge.b) for edge in result.edges}
-
-
-def undirected(edges):
-    return {(min(edge), max(edge)) for edge in edges}
-
-
 def write_sigmf(x, captures=({"core:sample_start": 0},), stem="a"):
     x.T.astype(np.complex64).tofile(f"{stem}.sigmf-data")
     Path(f"{stem}.sigmf-meta").write_text(json.dumps({"captures": captures, "global": {
@@ -72,7 +66,7 @@ def test_finds_the_tree_that_it_simulated(run, name):
     run(f"simulate {name} --channels 6 --samples 10s --sample-rate 2k --seed 4")
     truth = json.loads(Path("b.truth.json").read_text())
     result, = reports(run(f"estimate {name} --interleaved 6 --json -"))
-    assert (found(result), result.samples) == (undirected(truth["edges"]), 20_000)
+    assert (pairs(result), result.samples) == (true_pairs(truth["edges"]), 20_000)
     assert len(truth["edges"]) == 5 and not run.notes
 
 
@@ -102,7 +96,7 @@ def test_selection_and_settings(run, x):
     want = chowliu.estimate(x[[4, 0, 1, 2], 2000:15000], method="bartlett", segment_length=100,
                             sample_rate=RATE, bands=[(-300, -100), (0, 200)], require=[(0, 3)],
                             forbid=[(1, 2)])
-    assert (got.labels, got.first_sample, found(got)) == (list("pqrs"), 2000, found(want))
+    assert (got.labels, got.first_sample, pairs(got)) == (list("pqrs"), 2000, pairs(want))
     np.testing.assert_allclose(got.mi, want.mi, 1e-6)
 
 
@@ -140,7 +134,7 @@ def test_each_stretch_between_retunes_gets_a_result(run, method):
     write_sigmf(np.hstack([network.generate(40_000) for network in networks]),
                 [{"core:sample_start": 40_000 * i, "core:frequency": 1e8 + i} for i in range(2)])
     results = reports(run(f"estimate a --json - --method {method}"))
-    assert [found(result) for result in results] == [undirected(n.edges) for n in networks]
+    assert [pairs(result) for result in results] == [true_pairs(n.edges) for n in networks]
     assert [result.center_frequency for result in results] == [1e8, 1e8 + 1]
     assert results[1].first_sample >= 40_000 and "retuned at sample 40,000" in run.notes
     with pytest.raises(ValueError, match="retune"):
@@ -159,7 +153,7 @@ def test_a_marked_gap_in_one_file_is_bridged(run):
     assert "overflow" in result.flags and "gap before sample 30,000" in run.notes
     for edge in result.edges:
         assert edge.mi == pytest.approx(network.mi[edge.a, edge.b], rel=0.1)
-    assert found(result) == undirected(network.edges)
+    assert pairs(result) == true_pairs(network.edges)
 
 
 def test_horizon_gives_the_tree_over_time(run):
@@ -168,7 +162,7 @@ def test_horizon_gives_the_tree_over_time(run):
     run("estimate a --horizon 20s --json out.json --plot out.svg")
     results = reports(Path("out.json").read_text())
     assert [result.final for result in results] == [False] * 5 + [True]
-    assert [found(results[i]) for i in (2, 5)] == [undirected(n.edges) for n in networks]
+    assert [pairs(results[i]) for i in (2, 5)] == [true_pairs(n.edges) for n in networks]
     assert "Edges over time" in Path("out.svg").read_text()
 
 

@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 from gnuradio import chowliu
 
+from flowgraphs import pairs
+
 distributed = pytest.importorskip("distributed")
 da = pytest.importorskip("dask.array")
 
@@ -37,12 +39,8 @@ def x(network):
     return network.generate(SAMPLES)
 
 
-def found(result):
-    return {(edge.a, edge.b) for edge in result.edges}
-
-
 def assert_same(got, want, tolerance):
-    assert (found(got), got.first_sample, got.final) == (found(want), want.first_sample, True)
+    assert (pairs(got), got.first_sample, got.final) == (pairs(want), want.first_sample, True)
     assert got.samples == pytest.approx(want.samples, rel=tolerance)
     np.testing.assert_allclose([e.mi for e in got.edges], [e.mi for e in want.edges], tolerance)
 

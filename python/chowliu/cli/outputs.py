@@ -14,6 +14,7 @@ from typing import IO
 import numpy as np
 
 from .._atomic import replacing
+from .._branches import ends
 from .._native import Topology
 from ..readers.formats import SUFFIXES
 from .terminal import above_bars, discard_output
@@ -137,7 +138,7 @@ class Outputs(ExitStack):
 
 def _write_responses(stream: IO[bytes], result: Topology) -> None:
     for edge in result.edges:
-        a, b = (edge.b, edge.a) if edge.source == edge.b else (edge.a, edge.b)
+        a, b = ends(edge)
         frequencies, response = result.frequency_response(a, b)
         rows = np.column_stack([frequencies, response.real, response.imag,
                                 result.response_error(a, b)[1]])

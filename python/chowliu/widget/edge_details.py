@@ -5,8 +5,8 @@ from __future__ import annotations
 
 from PyQt5 import QtWidgets
 
+from .._branches import Pair, ends, percent
 from .._native import Edge, Topology, printable
-from ..layout import Pair
 from .curve_plot import CurvePlot
 from .history import History
 from .plain_label import PlainLabel
@@ -63,19 +63,18 @@ class EdgeDetails(QtWidgets.QWidget):
         self.rate.show_note("")
 
 
-def _name(report: Topology, pair: Pair, source: int | None = None) -> str:
-    ends = pair[::-1] if source == pair[1] else pair
-    joint = " \N{EM DASH} " if source is None else " \N{RIGHTWARDS ARROW} "
-    return joint.join(printable(report.node_name(node)) for node in ends)
+def _name(report: Topology, pair: Pair, is_directed: bool = False) -> str:
+    joint = " \N{RIGHTWARDS ARROW} " if is_directed else " \N{EM DASH} "
+    return joint.join(printable(report.node_name(node)) for node in pair)
 
 
 def _describe(report: Topology, edge: Edge) -> str:
     later = printable(report.node_name(edge.b if edge.delay >= 0 else edge.a))
     delay = round(abs(edge.delay), 1)
     lines = [
-        _name(report, (edge.a, edge.b), edge.source),
+        _name(report, ends(edge), edge.source is not None),
         f"MI {edge.mi:.3g} \N{PLUS-MINUS SIGN} {edge.mi_error:.1g}"
-        + ("" if report.latent else f", confidence {edge.confidence:.0%}"),
+        + ("" if report.latent else f", confidence {percent(edge.confidence)}"),
         f"{later} is {delay:,} samples later" if delay else "No delay",
     ]
     if edge.rival and not report.latent:

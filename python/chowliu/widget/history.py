@@ -5,8 +5,8 @@ from __future__ import annotations
 
 import math
 
+from .._branches import Pair
 from .._native import Topology
-from ..layout import Pair
 
 # About one for each pixel of the plot.
 _MAX_POINTS = 512

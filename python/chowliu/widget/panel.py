@@ -7,6 +7,7 @@ import time
 
 from PyQt5 import QtWidgets
 
+from .._branches import node_count, percent
 from .._native import Topology
 from .edge_details import EdgeDetails
 from .history import History
@@ -89,12 +90,12 @@ def _summarise(report: Topology) -> str:
         return f"{samples / rate:.2g} s" if samples < 10 * rate else f"{samples / rate:,.0f} s"
 
     if report.latent:
-        hidden = max(max(pair) for pair in report.latent) + 1 - report.channels
+        hidden = node_count(report) - report.channels
         found = f"{hidden} hidden node{'s' * (hidden != 1)}"
     else:
         found = f"{len(report.edges)} edge{'s' * (len(report.edges) != 1)}"
     confidence = report.latent_confidence if report.latent else report.confidence
-    text = f"{report.channels} inputs and {found}, confidence {confidence:.0%}"
+    text = f"{report.channels} inputs and {found}, confidence {percent(confidence)}"
     text += f", from the last {length(report.samples)}"
     if report.center_frequency is not None:
         text += f" at {report.center_frequency / 1e6:.9g} MHz"

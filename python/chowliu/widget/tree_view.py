@@ -5,14 +5,14 @@ from __future__ import annotations
 
 import html
 import math
-from typing import NamedTuple
 
 import numpy as np
 from PyQt5 import QtCore, QtGui, QtWidgets
 from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
 
-from .._native import SURE_CONFIDENCE, Edge, Rival, Topology, printable
-from ..layout import Layout, Pair, arrange
+from .._branches import Branch, Pair, branches, node_count
+from .._native import Topology, printable
+from ..layout import Layout, arrange
 from . import style
 
 _CLICK_PIXELS = 10
@@ -22,15 +22,6 @@ _MAX_ZOOM = 16
 _FONT_PIXELS = (9, 15)
 # With less room, labels would hide the tree, so nodes are dots until the user zooms in.
 _MIN_LABEL_ROOM = 48
-
-
-class _Branch(NamedTuple):
-    """A line of the picture. One that touches a hidden node has no measured edge."""
-
-    ends: Pair
-    edge: Edge | None
-    sure: bool
-    rival: Rival | None
 
 
 class TreeView(QtWidgets.QWidget):
@@ -45,27 +36,16 @@ class TreeView(QtWidgets.QWidget):
         self._report: Topology | None = None
         self._layout: Layout | None = None
         self._names: list[str] = []
-        self._branches: list[_Branch] = []
+        self._branches: list[Branch] = []
         self._zoom = QtGui.QTransform()
 
     def sizeHint(self) -> QtCore.QSize:
         return QtCore.QSize(720, 520)
 
     def show_report(self, report: Topology) -> None:
-        measured = {(edge.a, edge.b): edge for edge in report.edges}
-        pairs = [(min(pair), max(pair)) for pair in report.latent] or list(measured)
-        if report.latent:
-            # An edge's own confidence and rival speak of the tree without hidden nodes.
-            sure = report.latent_confidence >= SURE_CONFIDENCE
-            self._branches = [_Branch(pair, measured.get(pair), sure, None) for pair in pairs]
-        else:
-            self._branches = [
-                _Branch(pair, edge, edge.confidence >= SURE_CONFIDENCE, edge.rival)
-                for pair, edge in measured.items()
-            ]
-        nodes = max([report.channels] + [b + 1 for _, b in pairs])
+        self._branches, nodes = branches(report), node_count(report)
         self._names = [printable(report.node_name(node)) for node in range(nodes)]
-        self._layout = arrange(nodes, pairs, self._layout)
+        self._layout = arrange(nodes, [branch.pair for branch in self._branches], self._layout)
         self._report = report
         self.update()
 
@@ -113,25 +93,22 @@ class TreeView(QtWidgets.QWidget):
         self._paint_nodes(painter, self._report, boxes, texts)
 
     def _paint_branches(self, painter: QtGui.QPainter, boxes: list[QRectF], widest: float) -> None:
-        strongest = max((b.edge.mi for b in self._branches if b.edge), default=0)
-        for ends, edge, sure, rival in self._branches:
-            start, end = ends[::-1] if edge and edge.source == ends[1] else ends
-            line = QLineF(boxes[start].center(), boxes[end].center())
-            share = max(edge.mi, 0) / strongest if edge and strongest > 0 else 0.3
-            width = 1 + (widest - 1) * share
-            colour = style.SURE if sure else style.DOUBTFUL
-            if ends == self.selected:
+        for branch in self._branches:
+            line = QLineF(*(boxes[node].center() for node in branch.ends))
+            width = 1 + (widest - 1) * branch.strength
+            colour = style.SURE if branch.is_sure else style.DOUBTFUL
+            if branch.pair == self.selected:
                 painter.setPen(QtGui.QPen(style.SELECTED, width + 12, cap=Qt.PenCapStyle.RoundCap))
                 painter.drawLine(line)
-            if rival and not sure:
+            if (rival := branch.rival) and not branch.is_sure:
                 painter.setPen(QtGui.QPen(colour, 1.2, Qt.PenStyle.DotLine))
                 painter.drawLine(QLineF(boxes[rival.a].center(), boxes[rival.b].center()))
             pen = QtGui.QPen(colour, width, cap=Qt.PenCapStyle.FlatCap)
-            if not sure:
+            if not branch.is_sure:
                 pen.setDashPattern([7 / width, 4 / width])
             painter.setPen(pen)
             painter.drawLine(line)
-            if edge and edge.source is not None:
+            if branch.is_directed:
                 painter.fillPath(_arrowhead(line, 1 + widest + 0.6 * width), colour)
 
     def _paint_nodes(
