@@ -54,6 +54,9 @@ def _first_lines(path: Path, encoding: str | None) -> tuple[str, list[str]]:
             head += file.read(_MOST_HEAD_BYTES)
         if file.read(1):
             end = max(head.rfind(b"\n"), head.rfind(b"\r"), 0)
+            if not end:
+                raise RecordingError(f"{path}: no line ends in its first {len(head):,} bytes; a "
+                                     "table needs a row for each sample")
             head = head[:end + end % 2]  # whole lines, and whole UTF-16 units
     encoding = encoding or str(UnicodeDammit(head, user_encodings=_ENCODINGS).original_encoding)
     try:
@@ -97,12 +100,16 @@ def _split(path: Path, lines: list[str], separator: str | None) -> list[Row]:
     rows: list[Row] = []
     try:
         for row in reader:
-            while row and not row[-1].strip():
-                row.pop()
             rows += [row] + [[]] * (reader.line_num - len(rows) - 1)
     except csv.Error as error:
         raise RecordingError(f"{path}: line {len(rows) + 1}: {error}") from error
     return rows
+
+
+def _trimmed(row: Row) -> Row:
+    while row and not row[-1].strip():
+        row = row[:-1]
+    return row
 
 
 def _column_kinds(rows: list[list[Kind]], width: int) -> list[Kind]:
@@ -116,8 +123,19 @@ def _column_kinds(rows: list[list[Kind]], width: int) -> list[Kind]:
     return kinds
 
 
-def _data_start(rows: list[Row], cells: list[list[Kind]], kinds: list[Kind]) -> int | None:
-    """The first line of data. A faulty cell does not hide it: its row is refused later."""
+def _is_sparse_data(row: Row, cells: list[Kind], kinds: list[Kind]) -> bool:
+    """Whether a row that holds few values, or none, has nothing that data rows would lack."""
+    # A title, a rule of dashes and a row of absent units have no such cell.
+    has_mark = any(text.strip("-# ") for text, cell in zip(row, cells) if cell != Kind.WORD)
+    return has_mark and all(cell in (kind, Kind.MISSING) for cell, kind in zip(cells, kinds))
+
+
+def _data_start(rows: list[Row], lengths: list[int], cells: list[list[Kind]], kinds: list[Kind]
+                ) -> int | None:
+    """The first line of data. A faulty cell does not hide it: its row is refused later.
+
+    `lengths` count each row's cells with the empty ones at its end.
+    """
     valued = [i for i, kind in enumerate(kinds) if kind in (Kind.NUMBER, Kind.STAMP)]
     start, header, run = None, None, 0
     for line, row in enumerate(rows):
@@ -125,7 +143,14 @@ def _data_start(rows: list[Row], cells: list[list[Kind]], kinds: list[Kind]) -> 
         words = [i for i in own if cells[line][i] == Kind.WORD]
         values = sum(cells[line][i] in (kinds[i], Kind.QUANTITY) or row[i].lower() == "nan"
                      for i in own)
-        if 2 * len(own) < len(valued) or (row[0].startswith("#") and cells[line][0] == Kind.WORD):
+        if not row or (row[0].startswith("#") and cells[line][0] == Kind.WORD):
+            continue
+        is_short = 2 * len(own) < len(valued)
+        if is_short or not (values or words):
+            # Channels that start late leave such rows, with all their separators or below a header.
+            fits = lengths[line] > valued[-1] or (header is not None and values > 0)
+            if start is None and fits and _is_sparse_data(row, cells[line], kinds):
+                start = line
             continue
         if not values and 2 * sum(row[i].strip()[0].isalpha() for i in words) >= len(valued):
             if row == header:
@@ -178,17 +203,21 @@ def read_head(path: Path, options: Options) -> Head:
     if separator and len(separator) != 1:
         raise RecordingError(f"{path}: the separator {separator!r} is not one character")
     separator = None if separator == " " else separator
-    rows = _split(path, lines, separator)
+    whole_rows = _split(path, lines, separator)
+    rows, lengths = list(map(_trimmed, whole_rows)), list(map(len, whole_rows))
     cells = [[kind_of(cell, options.missing) for cell in row] for row in rows]
     filled = [row for row in cells if row]
     body = filled[len(filled) // 2:]
     kinds = _column_kinds(body, max(map(len, body), default=0))
-    start = _data_start(rows, cells, kinds) if Kind.NUMBER in kinds else None
+    start = _data_start(rows, lengths, cells, kinds) if Kind.NUMBER in kinds else None
     if start is None:
         last = next((line.strip() for line in reversed(lines) if line.strip()), "")
         raise RecordingError(f"{path}: no column of numbers; line {len(lines)} is {last[:80]!r}")
     if _is_numbering(rows[start]) and not any(rows[:start]):
         start += 1
+    if len(rows) - start < 2:
+        raise RecordingError(f"{path}: too short: its numbers fill one line, and a table needs a "
+                             "row for each sample")
 
     # A row that is longer than the rest, and than the header, is a fault and no new column.
     widths = Counter(len(row) for row in rows[start:] if row)
