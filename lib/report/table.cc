@@ -6,6 +6,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <sstream>
 
@@ -151,7 +152,8 @@ std::string edge_table(const topology& result)
         error.cells.push_back(link.mi_error > 0 ? fmt::format("{:.4f}", link.mi_error)
                                                 : "");
         confidence.cells.push_back(wording::percent(link.confidence));
-        delay.cells.push_back(fmt::format("{:.2f}", along(link.delay)));
+        const double shown_delay = std::abs(link.delay) < 0.005 ? 0 : along(link.delay);
+        delay.cells.push_back(fmt::format("{:.2f}", shown_delay)); // never -0.00
         offset.cells.push_back(
             link.frequency_offset == 0
                 ? ""

@@ -218,6 +218,7 @@ def test_plan(run, x):
         assert (got["samples"], got["segment_length"]) == want
         assert f"{want.samples:,} samples" in run(f"plan {options}")
     assert got["seconds"] == want.samples / RATE
+    assert f"({want.samples} ms)" in run("plan --pilot pilot.json")
     assert "--channels does not go" in run("plan --pilot pilot.json --channels 4", fails=True)
 
 

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Give a pilot, or the weakest link, or else the network as for simulate."
     parser.add_argument("--delta", type=values.number, default=_DELTA, metavar="P",
                         help=f"the chance of a wrong tree to accept (default: {_DELTA})")
-    parser.add_argument("--sample-rate", type=values.number, metavar="HZ",
+    parser.add_argument("--sample-rate", type=values.positive, metavar="HZ",
                         help="give the length in seconds too")
     parser.add_argument("--json", action="store_true", help="print the plan as JSON")
     model = parser.add_mutually_exclusive_group()
@@ -71,7 +71,7 @@ def run(options: argparse.Namespace) -> None:
     if options.json:
         print(json.dumps({**plan._asdict(), "seconds": seconds, "delta": options.delta}))
         return
-    duration = f" ({seconds:.3g} s)" if seconds else ""
+    duration = f" ({values.duration(seconds)})" if seconds else ""
     print(f"Record {plan.samples:,} samples of each channel{duration}, with segments of "
           f"{plan.segment_length}.\nThe tree is then wrong with a probability of at most "
           f"{options.delta:g}.")

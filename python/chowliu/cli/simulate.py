@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                              "the truth goes beside it, as .truth.json")
     parser.add_argument("--samples", type=values.span, default=values.Span(_SAMPLES), metavar="N",
                         help=f"of each channel, or a time such as 2s (default: {_SAMPLES})")
-    parser.add_argument("--sample-rate", type=values.number, metavar="HZ")
+    parser.add_argument("--sample-rate", type=values.positive, metavar="HZ")
     parser.add_argument("--overwrite", action="store_true", help="replace files that exist")
     add_network(parser)
 
@@ -112,8 +112,6 @@ def run(options: argparse.Namespace) -> None:
                          f"or {', '.join(_SUFFIXES)}")
     if options.real and suffix == ".cf32":
         raise ValueError(f"{options.file}: .cf32 holds complex samples; use .f32 with --real")
-    if options.sample_rate is not None and options.sample_rate <= 0:
-        raise ValueError(f"--sample-rate is {options.sample_rate:g}; it must be above 0")
     job = _Job(channels(options), options.samples.samples(options.sample_rate),
                options.real or suffix in (".wav", ".csv", ".f32"), options.sample_rate)
     if job.samples < 1:

@@ -30,6 +30,13 @@ def number(text: str) -> float:
     return value
 
 
+def positive(text: str) -> float:
+    value = number(text)
+    if value <= 0:
+        raise ArgumentTypeError(f"{text!r} is not above 0")
+    return value
+
+
 def whole(text: str) -> int:
     if re.fullmatch(r"[-+]?\d+", text):
         return int(text)
@@ -61,6 +68,11 @@ def span(text: str) -> Span:
     except ArgumentTypeError:
         raise ArgumentTypeError(f"{text!r} is neither whole samples, as in 50000 or 1M, nor a "
                                 f"time, as in 1.5s ({', '.join(_SECONDS)})") from None
+
+
+def duration(seconds: float) -> str:
+    unit = next((unit for unit in reversed(_SECONDS) if seconds >= _SECONDS[unit]), "us")
+    return f"{float(f'{seconds / _SECONDS[unit]:.3g}'):g} {unit}"
 
 
 def list_of(convert: Callable[[str], Item]) -> Callable[[str], list[Item]]:
