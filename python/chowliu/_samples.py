@@ -62,6 +62,12 @@ def is_readable(x: Any) -> bool:
     )
 
 
+def looks_transposed(channels: int, samples: int) -> bool:
+    return channels > samples > 0 and (
+        samples < _FEW_SAMPLES or channels > min(_MOST_CHANNELS_PER_SAMPLE * samples, MAX_CHANNELS)
+    )
+
+
 class Samples:
     """A (channels, samples) array, or anything that can be sliced like one.
 
@@ -85,10 +91,7 @@ class Samples:
         self.channels, self.length = self.shape[:2]
 
     def refuse_if_transposed(self, layout: str = "it must be (channels, samples)") -> None:
-        if self.channels > self.length > 0 and (
-            self.length < _FEW_SAMPLES
-            or self.channels > min(_MOST_CHANNELS_PER_SAMPLE * self.length, MAX_CHANNELS)
-        ):
+        if looks_transposed(self.channels, self.length):
             raise ValueError(
                 f"x has {self.channels} channels of {self.length} samples, which looks "
                 f"transposed; {layout}, so pass x.T"

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Binary formats: each file is made here, and must read back as the array that went in."""
 
+import glob
 import json
 import struct
 import tarfile
@@ -93,7 +94,7 @@ def test_sigmf_file_for_each_channel_collection_and_archive():
         for name in files:
             archive.add(name)
             archive.add(name.replace("meta", "data"))
-    for names in (files, "all.sigmf-collection", "all.sigmf"):
+    for names in (files, "all.sigmf-collection", "all.sigmf", sorted(glob.glob("rx*"))):
         assert assert_reads(names, x).labels == ["rx0", "rx1", "rx2"]
 
 

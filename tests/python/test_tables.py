@@ -143,8 +143,13 @@ def test_names_above_units_and_statistics():
     assert_reads(write([header, "ms,degC,rel,mbar", ",Avg,Min,Max", *rows]), rate=500)
 
 
+def test_a_row_of_absent_units_is_no_data():
+    assert_reads(write([PLAIN[0], "-,-,-", *PLAIN[1:]]))
+
+
 def test_clock_coarser_than_the_rows():
-    recording = open_recording(write(lines(times=stamps("%H:%M:%S", 0.1))))
+    with pytest.warns(RecordingWarning, match="rows share their times"):
+        recording = open_recording(write(lines(times=stamps("%H:%M:%S", 0.1))))
     assert (recording.samples, recording.sample_rate) == (500, pytest.approx(10, rel=0.03))
 
 
@@ -178,6 +183,17 @@ def test_missing_cells(row, cell, missing):
     want[0, row] = np.nan
     with pytest.warns(RecordingWarning, match="1 in 'north'"):
         assert_reads(write(rows), want, missing=missing)
+
+
+@pytest.mark.parametrize("mark, late", [("", 1), ("NA", 1), ("NA", 0)])
+@pytest.mark.parametrize("count", [1, 50, 300])
+@pytest.mark.parametrize("has_header", [True, False])
+def test_channels_that_start_late_cost_no_row(mark, late, count, has_header):
+    want = X.copy()
+    want[late:, :count] = np.nan
+    rows = lines(want, lambda value: mark if np.isnan(value) else str(value))[not has_header:]
+    with pytest.warns(RecordingWarning, match="missing"):
+        assert_reads(write(rows), want, NAMES if has_header else ["0", "1", "2"])
 
 
 def test_single_columns_stay_in_step():
@@ -245,6 +261,10 @@ TIMED = lines(times=range(500))
     (changed(TIMED, 501, "1e9,1,2,3"), "line 501: the time jumps"),
     (lines(X[:, :12], times=[f"01/{i:02}/2023" for i in range(1, 13)]), "--day-first"),
     ([PLAIN[0], *(f"{line} mV" for line in PLAIN[1:])], "line 2, column 'east'.* mV"),
+    (lines(X.T, names=[]), "transposed: it has 500 columns of 3 values"),
+    (lines(times=[f"{i // 2},{'AB'[i % 2]}" for i in range(500)], time_name="time,site"),
+     "a row for each of 'A', 'B'"),
+    (PLAIN[:2], "too short"),
     (PLAIN[:1], "no column of numbers"),
 ])
 def test_faults_name_the_line_and_the_cause(rows, cause):

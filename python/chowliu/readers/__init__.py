@@ -40,12 +40,19 @@ def open_recording(files: FileName | Iterable[FileName], *, iq: bool = False,
     paths = [files] if isinstance(files, (str, os.PathLike)) else list(files)
     if not paths:
         raise RecordingError("no file was given")
-    sources = [source for path in paths for source in open_sources(Path(path), known)]
+    sources = _open_once([Path(path) for path in paths], known)
     if len(sources) > 1 and all(source.holds_iq for source in sources):
         iq = True
     elif sources[0].holds_iq and not iq:
         warn(sources[0].path, "its two channels are I and Q of one receiver; --iq pairs them")
     return Recording(sources, [_rows(source, known) for source in sources], iq)
+
+
+def _open_once(paths: list[Path], options: Options) -> list[Source]:
+    """A pattern such as rx* names both files of a SigMF recording, which is still one."""
+    named_by: dict[Path, Path] = {}
+    return [source for path in paths for source in open_sources(path, options)
+            if named_by.setdefault(source.path, path) == path]
 
 
 def _rows(source: Source, options: Options) -> list[int]:

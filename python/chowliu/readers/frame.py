@@ -77,8 +77,8 @@ def frame_samples(frame: Any, settings: dict[str, Any]) -> tuple[Samples, dict[s
     grid = _grid(frame, clocks)
     if grid:
         defaults["sample_rate"] = grid.rate
-        if grid.uneven is not None:
-            warn("DataFrame", "its times are uneven; the rows are taken as evenly spaced")
+        if grid.caveat:
+            warn("DataFrame", grid.caveat)
         if grid.backwards or grid.samples > grid.rows:
             given = rows
             rows = grid.place(lambda start, stop: given[start:stop], 0, grid.samples)

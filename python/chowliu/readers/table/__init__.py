@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._samples import looks_transposed
 from ..source import Options, RecordingError, Samples, Source, listing, warn
 from .body import Body
 from .columns import TimeColumns, choose_columns
@@ -41,6 +42,9 @@ def open_table(path: Path, options: Options) -> Source:
     kept = np.flatnonzero(present)
     if not len(kept):
         raise RecordingError(f"{path}: no values in {listing(names)}")
+    if looks_transposed(len(kept), values.rows):
+        raise RecordingError(f"{path}: too short, or transposed: it has {len(kept):,} columns of "
+                             f"{values.rows:,} values, and needs a column for each channel")
     if len(kept) < len(names):
         warn(path, "empty columns are left out: "
                    + listing([names[i] for i in np.flatnonzero(present == 0)]))

@@ -62,7 +62,7 @@ class Body:
             text, sep=head.separator or r"\s+", decimal=self._columns.style.decimal, header=None,
             names=range(width + 1), index_col=False, skipinitialspace=True, skip_blank_lines=False,
             dtype=dict.fromkeys(texts, object), keep_default_na=False, na_values=[""],
-            low_memory=False, chunksize=max(1, _CHUNK_CELLS // width))
+            low_memory=False, chunksize=max(2, _CHUNK_CELLS // width))
 
     def _next(self, frames: Iterator[Any]) -> Any:
         try:

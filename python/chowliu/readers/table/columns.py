@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -76,6 +77,19 @@ def _time(head: Head, candidates: list[int], values: dict[int, NDArray[np.float6
     return None if column is None else TimeColumns([column], [], scales[column])
 
 
+def _refuse_long_form(path: Path, head: Head, time: TimeColumns) -> None:
+    """With a row for each sensor and time, the sensors would be read as one, in turns."""
+    times = [tuple(row[column] for column in time.columns) for row in head.rows]
+    most_at_once = max(Counter(times).values())
+    for column, kind in enumerate(head.kinds):
+        keys = [row[column] for row in head.rows]
+        if (kind == Kind.WORD and 1 < len(set(keys)) <= most_at_once < len(times)
+                and len(set(zip(times, keys))) == len(times)):
+            raise RecordingError(f"{path}: each time has a row for each of "
+                                 f"{listing(sorted(set(keys)))}; give each a column or a file "
+                                 "of its own")
+
+
 def choose_columns(path: Path, head: Head, options: Options) -> Columns:
     style = _style(path, head, options)
     names = [name or str(column) for column, name in enumerate(head.names)]
@@ -107,6 +121,8 @@ def choose_columns(path: Path, head: Head, options: Options) -> Columns:
     else:
         time = _time(head, counters, values, options.day_first)
 
+    if time:
+        _refuse_long_form(path, head, time)
     channels = chosen or [column for column in values if column not in counters]
     unused = [column for column in range(len(names))
               if column not in channels and not (time and column in time.columns)]

@@ -36,6 +36,7 @@ class Grid:
     gap_rows: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     gap_sizes: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     uneven: int | None = None  # a checksum of the times, where they lie on no grid
+    coarse: bool = False  # several rows share each time
 
     @property
     def samples(self) -> int:
@@ -53,6 +54,14 @@ class Grid:
             if is_close(best) and math.isclose(best * self.step, 1, rel_tol=1e-6):
                 return best
         return 1 / self.step
+
+    @property
+    def caveat(self) -> str | None:
+        """What had to be assumed, in words."""
+        if self.uneven is None and not self.coarse:
+            return None
+        what = "rows share their times" if self.uneven is None else "its times are uneven"
+        return f"{what}; the rows are taken as evenly spaced"
 
     def place(self, read: Callable[[int, int], Times], start: int, stop: int) -> Times:
         """Samples from `start` to `stop`, given a reader of rows. Gaps hold NaN."""
@@ -119,4 +128,4 @@ def fit_grid(read: Callable[[int, int], Times], rows: int) -> Grid:
     if missing.sum() > _MOST_MISSING * rows:
         raise TimeFault(int(after[spans.argmax()]), f"the time jumps by {missing.max():,.0f} steps")
     sizes = np.rint(missing).astype(np.int64)
-    return Grid(rows, min(ends), step, sign < 0, after, sizes)
+    return Grid(rows, min(ends), step, sign < 0, after, sizes, coarse=bool(coarse))

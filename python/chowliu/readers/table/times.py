@@ -86,9 +86,9 @@ class RowTimes:
         if not grids:
             raise errors[0]
         grid = self._settle(grids)
-        if grid.uneven is not None:
-            warn(self._path, "its times are uneven; the rows are taken as evenly spaced")
-        elif grid.samples > grid.rows:
+        if grid.caveat:
+            warn(self._path, grid.caveat)
+        if grid.samples > grid.rows:
             warn(self._path, f"its times show missing rows: {grid.samples - grid.rows:,} in all, "
                              f"the first before line {self._line(int(grid.gap_rows[0]))}")
         return grid
