@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import signal
 import sys
 from typing import Sequence
 
@@ -35,10 +36,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     flowgraph = gr.top_block()
     flowgraph.connect(source, sink)
     flowgraph.run()
+    links, result = source.links(), sink.result()
+    if not result.final:  # run() takes Ctrl-C for a request to stop
+        return 128 + signal.SIGINT
 
     print(f"tree_source_c -> topology_sink_c: {args.channels} signals, {args.samples:,} samples")
     print("Each link is a random filter with a delay of its own, plus noise.\n")
-    links, result = source.links(), sink.result()
     print(_side_by_side(links, result))
 
     true = {_pair(link) for link in links}

@@ -253,7 +253,7 @@ def test_shows_progress_and_stops_without_a_trace(command, number):
             shown += os.read(ours, 1000)
         child.send_signal(number)
     os.close(ours)
-    assert child.returncode in (-number, 128 + number)
+    assert child.returncode == -number
     assert os.listdir() == ["long.cf32"]
 
 

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """One table, written as loggers and spreadsheets write it, must read back the same."""
 
+import codecs
+import signal
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -270,6 +272,14 @@ TIMED = lines(times=range(500))
 def test_faults_name_the_line_and_the_cause(rows, cause):
     with pytest.raises(RecordingError, match=f"a.csv: .*{cause}"):
         open_recording(write(rows))
+
+
+def test_ctrl_c_is_no_fault_of_the_file(monkeypatch):
+    name = write(PLAIN[1:])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(codecs.getincrementaldecoder("utf-8"), "_buffer_decode",
+                      lambda *_: signal.default_int_handler(signal.SIGINT, None))
+        open_recording(name)
 
 
 def test_options_settle_what_is_ambiguous():

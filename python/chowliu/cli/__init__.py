@@ -14,6 +14,7 @@ from collections.abc import Sequence
 
 from .._native import __version__
 from . import estimate, plan, simulate
+from .signals import stoppable
 from .terminal import discard_output, tell
 
 _DEBIAN_PACKAGES = {"dask": "distributed"}
@@ -78,10 +79,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # An exception, unlike the default, lets outputs that are half written be removed.
-    previous = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
-        with warnings.catch_warnings():
+        with stoppable(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell("note", str(message))
             return _run(sys.argv[1:] if arguments is None else arguments)
     except BrokenPipeError:
@@ -92,5 +91,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         tell("error", _explain(error))
         return 1
-    finally:
-        signal.signal(signal.SIGTERM, previous)

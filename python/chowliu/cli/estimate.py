@@ -14,6 +14,7 @@ from ..replay import Progress, replay
 from . import values
 from .outputs import Outputs, add_outputs, requested
 from .settings import add_settings, given_settings
+from .signals import in_background
 from .terminal import Bar, tell
 
 _CONNECT_SECONDS = 10
@@ -86,7 +87,7 @@ def _results(options: argparse.Namespace, recording: Recording, progress: Progre
     elif settings.get("horizon", -1) >= 0:
         every = report_interval(settings["horizon"], recording.samples)
     if options.scheduler is None:
-        yield from replay(recording, every, progress, **settings)
+        yield from in_background(replay(recording, every, progress, **settings))
         return
     if every is not None:
         raise ValueError("--scheduler covers a recording whole; it goes with neither --horizon "

@@ -70,6 +70,8 @@ class Body:
                 warnings.simplefilter("ignore", pd.errors.ParserWarning)
                 return next(frames, None)
         except pd.errors.ParserError as error:
+            if "Calling read" in str(error):  # what pandas makes of Ctrl-C
+                raise KeyboardInterrupt from None
             found = re.search(r"(line|row) (\d+)", str(error))
             if not found:
                 raise RecordingError(f"{self._path}: {error}") from error
