@@ -111,6 +111,12 @@ def test_an_old_report_says_so(panel, result, monkeypatch):
     assert panel.summary.text().startswith("As of 60")
 
 
+def test_the_summary_tells_the_age_of_the_evidence_and_never_rounds_doubt_away(panel, result):
+    flags = {"silent": {"channels": [0, 1], "sample": 8000}}
+    panel.show_report(altered(result, flags=flags, evidence_age=12_000, confidence=0.946))
+    assert "last heard 12 s ago" in panel.summary.text() and "94%" in panel.summary.text()
+
+
 def test_the_history_spans_a_long_run_in_bounded_memory(result):
     history, short = History(), json.loads(result.to_json(detail="edges"))
     for samples in range(1, 3001):

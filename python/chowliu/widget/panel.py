@@ -99,6 +99,8 @@ def _summarise(report: Topology) -> str:
     text += f", from the last {length(report.samples)}"
     if report.center_frequency is not None:
         text += f" at {report.center_frequency / 1e6:.9g} MHz"
+    if "silent" in report.flags:
+        text += f"; all links last heard {length(report.evidence_age)} ago"
     if report.more_samples:
         text += f"; about {length(report.more_samples)} more would make it sure"
     return text + "."
