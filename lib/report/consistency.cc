@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "report/consistency.h"
 
+#include "inference/spanning_forest.h"
 #include "spectra/frequency_grid.h"
 
 #include <spdlog/fmt/fmt.h>
@@ -54,6 +55,16 @@ void check_edge(const edge& link, int last)
     }
 }
 
+void check_forest(const char* what, const std::vector<node_pair>& links, int nodes)
+{
+    node_sets trees(nodes);
+    for (const auto& [a, b] : links) {
+        if (!trees.join(a, b)) {
+            throw std::invalid_argument(fmt::format("{} holds a loop", what));
+        }
+    }
+}
+
 } // namespace
 
 void check_consistency(const topology& result)
@@ -66,15 +77,19 @@ void check_consistency(const topology& result)
     if (!result.mi.empty()) {
         check_size("mi", result.mi.size(), channels * channels);
     }
+    std::vector<node_pair> links;
     for (const edge& link : result.edges) {
         check_edge(link, last);
+        links.emplace_back(link.a, link.b);
     }
+    check_forest("edges", links, result.channels);
     for (const auto& [a, b] : result.latent) {
         for (const int node : { a, b }) {
             // A forest never needs as many hidden nodes as it has inputs.
             check_range("a node of latent", node, 0, 2 * result.channels - 1);
         }
     }
+    check_forest("latent", result.latent, 2 * result.channels);
     for (const auto& [code, raised] : result.flags) {
         for (const int input : raised.channels) {
             check_range("a flag's channel", input, 0, last);

@@ -128,6 +128,8 @@ def test_fields_of_a_later_release_are_ignored():
         ({"edges": [{"a": 0, "b": 1, "source": 2}]}, "source"),
         ({"edges": [{"a": 0, "b": 1, "spectra": SPECTRA | {"power_b": []}}]}, "power_b"),
         ({"latent": [[0, 10**9]]}, "latent"),
+        ({"latent": [[0, 5], [5, 1], [1, 0]]}, "latent holds a loop"),
+        ({"edges": [{"a": 0, "b": 1}] * 2}, "edges holds a loop"),
         ({"flags": {"gremlins": {}}}, "gremlins"),
         ({"flags": {"lines": {"channels": [-1]}}}, "channel is -1"),
     ],
