@@ -79,6 +79,11 @@ def test_simulate_takes_edges_and_keeps_what_exists(run):
     assert open_recording("b").samples == 50
 
 
+@pytest.mark.parametrize("option", ["--sample-rate 2.5", "--channels 1025"])
+def test_simulate_refuses_what_wav_cannot_hold(run, option):
+    assert option.replace(" ", " is ") in run(f"simulate b.wav {option}", fails=True)
+
+
 def test_matches_estimate(run, x):
     want = chowliu.estimate(x, sample_rate=RATE)
     got = json.loads(run("estimate a --json -"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -25,6 +26,7 @@ from .terminal import Bar, safe
 _SAMPLES = 100_000
 _WAV_RATE = 48_000  # the format cannot do without one
 _WAV_LIMIT = (1 << 32) - (1 << 16)  # bytes of samples, with room for the header
+_WAV_CHANNELS = 1024  # the limit of libsndfile
 _TRUTH_SCHEMA = 1
 _SUFFIXES = (".npy", ".wav", ".csv", ".cf32", ".f32")
 
@@ -105,6 +107,15 @@ def _truth(network: Network, job: _Job) -> dict[str, Any]:
             "edges": network.edges, "links": links, "mi": network.mi.tolist()}
 
 
+def _check_fits_wav(path: Path, job: _Job) -> None:
+    if job.channels > _WAV_CHANNELS:
+        raise ValueError(f"{path}: --channels is {job.channels}; WAV takes {_WAV_CHANNELS} at most")
+    if job.sample_rate and (job.sample_rate >= 2**31
+                            or not math.isclose(job.sample_rate, round(job.sample_rate))):
+        raise ValueError(f"{path}: --sample-rate is {job.sample_rate:g}; WAV takes whole numbers "
+                         "under 2**31")
+
+
 def run(options: argparse.Namespace) -> None:
     suffix = options.file.suffix.lower()
     if suffix not in (*_SUFFIXES, sigmf.META, sigmf.DATA) and suffix[1:] in SUFFIXES:
@@ -116,6 +127,8 @@ def run(options: argparse.Namespace) -> None:
                options.real or suffix in (".wav", ".csv", ".f32"), options.sample_rate)
     if job.samples < 1:
         raise ValueError(f"--samples is {job.samples}; it must be at least 1")
+    if suffix == ".wav":
+        _check_fits_wav(options.file, job)
     network = make_network(options, job.is_real)
 
     stem = options.file.with_suffix("") if suffix[1:] in SUFFIXES else options.file
