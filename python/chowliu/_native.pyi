@@ -11,6 +11,7 @@ _Complexes: TypeAlias = NDArray[np.complex128]
 
 __version__: str
 MAX_CHANNELS: int
+MAX_DELAY: int
 SURE_CONFIDENCE: float
 
 def setting_fields() -> list[tuple[str, Any, str]]: ...

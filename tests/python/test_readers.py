@@ -12,7 +12,7 @@ import pytest
 import soundfile
 from gnuradio import blocks, gr
 from gnuradio.chowliu.readers import RecordingError, RecordingWarning, open_recording
-from gnuradio.chowliu.readers import recording as recording_module
+from gnuradio.chowliu.readers import lineup, recording as recording_module
 
 pytestmark = pytest.mark.filterwarnings("error::gnuradio.chowliu.readers.RecordingWarning")
 
@@ -96,6 +96,25 @@ def test_sigmf_file_for_each_channel_collection_and_archive():
             archive.add(name.replace("meta", "data"))
     for names in (files, "all.sigmf-collection", "all.sigmf", sorted(glob.glob("rx*"))):
         assert assert_reads(names, x).labels == ["rx0", "rx1", "rx2"]
+
+
+@pytest.mark.parametrize("lengths, reach, is_cut", [
+    ((2000, 1100), 5000, True), ((1100, 1100), 5000, False), ((1100, 1100), 800, True),
+    ((800, 800), 800, False)], ids=["end together", "hint", "out of reach", "no time in common"])
+def test_sigmf_files_are_cut_by_their_times_where_a_hint_cannot_serve(lengths, reach, is_cut,
+                                                                      monkeypatch):
+    monkeypatch.setattr(lineup, "MAX_DELAY", reach)
+    x = iq_counts(2)
+    rows = x[:1, :lengths[0]], x[1:, 900:900 + lengths[1]]
+    files = [write_sigmf(f"rx{i}", frames(row, "f4"), sample_rate=100,
+                         captures=[{"sample_start": 0, "datetime": f"2024-01-01T00:00:0{9 * i}Z"}])
+             for i, row in enumerate(rows)]
+    if is_cut:
+        with pytest.warns(RecordingWarning, match="differ in start"):
+            recording = assert_reads(files, x[:, 900:lengths[0]])
+    else:
+        recording = assert_reads(files, np.vstack(rows))
+    assert len({mark.time for _, mark in recording.marks()}) == (1 if is_cut else 2)
 
 
 def test_sigmf_marks_only_what_changes():

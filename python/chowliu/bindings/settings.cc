@@ -243,6 +243,7 @@ int channel_number(py::handle name, const std::vector<std::string>& labels)
 void bind_settings(py::module_& module)
 {
     module.attr("MAX_CHANNELS") = max_channels;
+    module.attr("MAX_DELAY") = max_delay;
     module.def("setting_fields",
                &setting_fields,
                "The (name, default, description) of every setting.");

@@ -6,10 +6,14 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from .source import RecordingError, Source, warn
+from .._native import MAX_DELAY
+from .marks import advance
+from .source import RecordingError, Source, seconds_between, warn
 
 # How far two tables' rows may lie apart, in steps, and still count as simultaneous.
 _ROW_TOLERANCE = 0.25
+# Of the samples that recordings have in common, the share that they must keep uncut.
+_LEAST_KEPT = 0.9
 
 
 def common_rate(sources: Sequence[Source]) -> float | None:
@@ -55,7 +59,7 @@ def _entries(sources: Sequence[Source]) -> list[int]:
         if times:
             bare = next(source for source in sources if source.first_time is None)
             warn(bare.path, "has no time column, so all files are taken to start together")
-        return [0] * len(sources)
+        return _entries_by_start_time(sources) or [0] * len(sources)
     first = sources[0]
     for other in sources[1:]:
         if other.uneven_times != first.uneven_times:
@@ -71,3 +75,20 @@ def _entries(sources: Sequence[Source]) -> list[int]:
             warn(source.path, f"its rows lie {step - round(step):+.2f} of a step from the "
                               "others'; the nearest are taken as simultaneous")
     return [round(step) for step in steps]
+
+
+def _entries_by_start_time(sources: Sequence[Source]) -> list[int] | None:
+    """None where the estimator can take the start times as a hint, which the data may overrule.
+
+    It cannot if they are too far apart, or if cutting all to one length loses what they share.
+    """
+    times = [advance(source.marks[0], 0).time if source.marks else None for source in sources]
+    starts = [time for time in times if time is not None]
+    rate = sources[0].sample_rate
+    if len(starts) < len(sources) or not rate:
+        return None
+    entries = [round(seconds_between(min(starts), start) * rate) for start in starts]
+    lengths = [source.storage.samples for source in sources]
+    shared = min(entry + length for entry, length in zip(entries, lengths)) - max(entries)
+    kept = max(0, min(lengths) - max(entries)) if max(entries) <= MAX_DELAY else 0
+    return entries if kept < _LEAST_KEPT * shared else None
