@@ -4,11 +4,13 @@
 from __future__ import annotations
 
 import argparse
+import signal
 import sys
 from typing import Sequence
 
 from gnuradio import gr
 
+from ._branches import ends, percent
 from ._native import Link, Topology, topology_sink_c, tree_source_c
 
 
@@ -34,17 +36,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     flowgraph = gr.top_block()
     flowgraph.connect(source, sink)
     flowgraph.run()
+    links, result = source.links(), sink.result()
+    if not result.final:  # run() takes Ctrl-C for a request to stop
+        return 128 + signal.SIGINT
 
     print(f"tree_source_c -> topology_sink_c: {args.channels} signals, {args.samples:,} samples")
     print("Each link is a random filter with a delay of its own, plus noise.\n")
-    links, result = source.links(), sink.result()
     print(_side_by_side(links, result))
 
     true = {_pair(link) for link in links}
     found = {(edge.a, edge.b) for edge in result.edges}
     print(
         f"\nFound {len(true & found)} of {len(true)} true edges and {len(found - true)} false "
-        f"ones, with confidence {result.confidence:.1%}. MI rates are in nats a sample."
+        f"ones, with confidence {percent(result.confidence)}. MI rates are in nats a sample."
     )
     for flag in result.flags.values():
         print(flag.message)
@@ -60,9 +64,9 @@ def _side_by_side(links: Sequence[Link], result: Topology) -> str:
     true = {_pair(link): _cell(link.source, "->", link.target, link.mi) for link in links}
     found = {}
     for edge in result.edges:
-        start, end = (edge.b, edge.a) if edge.source == edge.b else (edge.a, edge.b)
+        start, end = ends(edge)
         cell = _cell(start, "--" if edge.source is None else "->", end, edge.mi)
-        found[edge.a, edge.b] = f"{cell} +- {edge.mi_error:.3f}   {edge.confidence:6.1%}"
+        found[edge.a, edge.b] = f"{cell} +- {edge.mi_error:.3f}   {percent(edge.confidence):>6}"
 
     rows = [("   true tree     MI", "   estimate      MI          confidence")]
     rows += [(true.get(pair, "   none"), found.get(pair, "   missed")) for pair in true | found]
