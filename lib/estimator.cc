@@ -87,14 +87,6 @@ void check(int channels, sample_kind kind, const settings& options)
     }
 }
 
-index_t fewest_samples(int channels, sample_kind kind, const settings& options)
-{
-    const frequency_grid grid{ std::max(options.segment_length, min_segment_length),
-                               kind == sample_kind::complex };
-    return segmentation(channels, grid, options.method).span(2) +
-           offset_range(delayed_by(options.delays, channels), 0).size();
-}
-
 bool is_enough(const reading& now)
 {
     return !now.is_empty() && now.seen().moments().segments >= 2;
@@ -221,14 +213,21 @@ void estimator::impl::take(index_t count,
     }
 }
 
+index_t estimator::impl::fewest_samples() const
+{
+    const frequency_grid grid{ std::max(options.segment_length, min_segment_length),
+                               samples.is_complex() };
+    return segmentation(samples.channels(), grid, options.method).span(2) +
+           offset_range(supervisor.tracks(), samples.end()).size();
+}
+
 void estimator::impl::require_enough(bool has_enough) const
 {
-    const index_t needed = fewest_samples(samples.channels(), kind(), options);
     if (!has_enough) {
         refuse("{} samples give fewer than two segments, and one segment makes every "
                "coherence 1; at least {} usable samples are needed",
                samples.position(),
-               needed);
+               fewest_samples());
     }
 }
 
@@ -389,7 +388,7 @@ topology estimator::report() const
     result.flags = now.flags;
     if (!is_enough(now)) {
         result.flags[flag_code::too_short].values = { static_cast<double>(
-            fewest_samples(channels(), kind(), self.options)) };
+            self.fewest_samples()) };
         result.mi.resize(static_cast<std::size_t>(channels()) * channels());
         return result;
     }

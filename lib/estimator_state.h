@@ -37,6 +37,7 @@ struct estimator::impl {
     index_t advance();
     //! Has \p count samples appended, in the pieces between which the supervisor acts.
     void take(index_t count, const std::function<void(const interval&)>& append);
+    index_t fewest_samples() const;
     void require_enough(bool has_enough) const;
 };
 

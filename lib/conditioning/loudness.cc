@@ -204,14 +204,24 @@ void loudness::input::remember()
     if (recent.size() > remembered_runs) {
         recent.erase(recent.begin(), recent.end() - remembered_runs);
     }
-    std::array<double, remembered_runs> values{};
+    std::array<float, remembered_runs> values{};
     for (const auto field : { &level::middle, &level::top }) {
-        const auto end = std::transform(recent.begin(),
-                                        recent.end(),
-                                        values.begin(),
-                                        [&](const level& run) { return run.*field; });
-        usual.*field = recent.empty() ? 1 : median(values.begin(), end);
+        std::transform(recent.begin(),
+                       recent.end(),
+                       values.begin(),
+                       [&](const level& run) { return static_cast<float>(run.*field); });
+        usual.*field =
+            recent.empty()
+                ? 1
+                : kernels::median_of_few(values.data(), static_cast<int>(recent.size()));
     }
+}
+
+bool loudness::has_heard_bursts() const
+{
+    return std::any_of(d_inputs.begin(), d_inputs.end(), [](const input& state) {
+        return state.last_burst > 0 || state.usual.top > headroom * state.usual.middle;
+    });
 }
 
 void loudness::remember()

@@ -21,6 +21,9 @@ public:
 
     bool knows(int channel) const { return d_inputs[channel].whitener.size() > 0; }
 
+    //! Whether any input has been louder at times than at others.
+    bool has_heard_bursts() const;
+
     //! Fills in the input's energies, first learning its spectrum if it is new.
     void measure(int channel, segment_spectra& block);
 

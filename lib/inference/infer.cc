@@ -99,9 +99,16 @@ void lower_confidence(const std::vector<int>& inputs, topology& result)
     const auto misfits = [&](int channel) {
         return std::binary_search(inputs.begin(), inputs.end(), channel);
     };
+    const bool has_sources =
+        !result.latent.empty() || result.flags.count(flag_code::common_sources) > 0;
     for (edge& link : result.edges) {
         if (misfits(link.a) || misfits(link.b)) {
-            link.confidence *= misfit_edge_confidence;
+            // An edge may well be a link if it leads by far more than the tree leaves
+            // unexplained.
+            const double lead = link.rival && !has_sources ? link.rival->margin : 0;
+            link.confidence *=
+                std::max(misfit_edge_confidence,
+                         lead > 0 ? lead / (lead + link.rival->partial_mi) : 0);
         }
     }
 }

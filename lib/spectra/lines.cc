@@ -265,12 +265,13 @@ void line_map::cap(coherency_matrix& coherency, thread_pool& pool) const
                 return mask[bin] != 0;
             }) > 1;
     }
-    if (coverage() == 0) {
-        return;
-    }
+    const bool any_shared =
+        std::count(coherency.line_bins.begin(), coherency.line_bins.end(), true) > 0;
     pool.for_each(coherency.channels, [&](int a, int /*thread*/) {
         for (int b = a + 1; b < coherency.channels; ++b) {
-            cap(a, b, coherency.line_bins, coherency.values.row(a, b));
+            if (any_shared || !d_tones[a].empty() || !d_tones[b].empty()) {
+                cap(a, b, coherency.line_bins, coherency.values.row(a, b));
+            }
         }
     });
 }

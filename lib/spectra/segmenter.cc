@@ -143,17 +143,20 @@ void segmenter::transform_segments(const conditioned& input,
     const index_t hop = block.cut().hop();
     float* segment = as_floats(memory.segment.data());
     cfloat* spectrum = memory.spectrum.data() + group_bins;
-    for (index_t first = 0; first < block.size();
-         first += grid.is_complex ? 1 : 2, next_input += 2 * hop) {
+    const auto transform = [&] {
         prefetch(next_input, hop);
+        d_fft.forward(memory.segment.data(), spectrum);
+        prefetch(next_input + hop, hop);
+        next_input += 2 * hop;
+    };
+    for (index_t first = 0; first < block.size(); first += grid.is_complex ? 1 : 2) {
         if (grid.is_complex) {
             kernels::apply_window(input.values + 2 * first * hop,
                                   input.map,
                                   d_window.data(),
                                   2 * grid.length,
                                   segment);
-            prefetch(next_input + hop, hop);
-            d_fft.forward(memory.segment.data(), spectrum);
+            transform();
             kernels::store_spectrum(as_floats(spectrum),
                                     block.cells(channel, { first, first + 1 }));
         } else {
@@ -164,8 +167,7 @@ void segmenter::transform_segments(const conditioned& input,
                                          d_window.data(),
                                          grid.length,
                                          segment);
-            prefetch(next_input + hop, hop);
-            d_fft.forward(memory.segment.data(), spectrum);
+            transform();
             spectrum[grid.length] = spectrum[0];
             kernels::store_two_spectra(as_floats(spectrum),
                                        grid.length,

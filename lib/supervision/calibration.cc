@@ -4,6 +4,8 @@
 #include "supervision/offset_search.h"
 #include "supervision/segment_length.h"
 
+#include <utility>
+
 namespace gr::chowliu {
 namespace {
 
@@ -48,14 +50,20 @@ public:
         if (!d_request.delays_are_known && !is_zero(d_request.tracks) &&
             (!best || !best->survey.apart.empty())) {
             std::optional<calibration> plain = start_from(alignment(d_work.channels()));
-            if (plain && (!best || plain->survey.links.edges.size() >
-                                       best->survey.links.edges.size())) {
+            if (plain && plain->survey.links.edges.size() >
+                             (best ? best->survey.links.edges.size() : 0)) {
                 best = std::move(plain);
             }
         }
         if (best) {
-            for (int round = 0; round < most_rounds && improve_alignment(*best);
-                 ++round) {
+            // The costliest search is repeated only while it has new parts to try.
+            std::size_t searched_links = d_work.channels();
+            for (int round = 0; round < most_rounds; ++round) {
+                const std::size_t links = best->survey.links.edges.size();
+                if (!improve_alignment(*best,
+                                       std::exchange(searched_links, links) != links)) {
+                    break;
+                }
             }
             if (d_request.segment_length == 0) {
                 choose_length(*best);
@@ -140,7 +148,7 @@ private:
         return trial;
     }
 
-    alignment propose_changes(const calibration& current) const
+    alignment propose_changes(const calibration& current, bool is_thorough) const
     {
         interval span = span_of(current.inputs.tracks);
         span.end = std::min(span.end, span.first + search_samples);
@@ -185,7 +193,7 @@ private:
             }
         }
         if (search) {
-            search->join_parts(current.survey.apart, offsets);
+            search->join_parts(current.survey.apart, is_thorough, offsets);
         }
         if (!is_worthwhile && offsets.size() == current.edges.size()) {
             return {};
@@ -197,11 +205,11 @@ private:
         return changes;
     }
 
-    bool improve_alignment(calibration& best) const
+    bool improve_alignment(calibration& best, bool is_thorough) const
     {
         // Inputs that sum to zero share a clock, and moving any would hide that they do.
         const alignment changes =
-            best.is_average_referenced ? alignment() : propose_changes(best);
+            best.is_average_referenced ? alignment() : propose_changes(best, is_thorough);
         if (is_zero(changes)) {
             return false;
         }
@@ -294,6 +302,7 @@ alignment search_between_parts(const workspace& work,
                                const alignment& tracks,
                                const interval& span,
                                int segment_length,
+                               bool is_thorough,
                                const survey& known)
 {
     pair_offsets offsets;
@@ -301,7 +310,7 @@ alignment search_between_parts(const workspace& work,
         offsets[pair] = {};
     }
     offset_search(work, tracks, span, segment_length, longest_lag(span.size()))
-        .join_parts(known.apart, offsets);
+        .join_parts(known.apart, is_thorough, offsets);
     return offsets.size() > known.links.edges.size() ? spread(work.channels(), offsets)
                                                      : alignment();
 }

@@ -44,6 +44,7 @@ alignment search_between_parts(const workspace& work,
                                const alignment& tracks,
                                const interval& span,
                                int segment_length,
+                               bool is_thorough,
                                const survey& known);
 
 } // namespace gr::chowliu

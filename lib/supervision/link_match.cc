@@ -7,8 +7,7 @@ namespace gr::chowliu {
 namespace {
 
 constexpr float tiny = 1e-30F;
-// Rounding and leakage leave at least this much of any link unexplained.
-constexpr float least_noise = 1e-5F;
+using kernels::least_noise;
 // Neighbouring bins of Hann segments share their noise.
 constexpr double bins_per_independent = 1.94;
 constexpr double clear_deviations = 4;
@@ -74,65 +73,59 @@ void link_reference::derive()
     }
     d_centre = d_grid.is_complex ? (d_from_centre * d_coherence).sum() / total : 0;
     d_from_centre -= static_cast<float>(d_centre);
+    d_total = total;
+    d_spread = (d_from_centre.square() * d_coherence).sum() / total;
+    d_scatter = (d_coherence * (1 - d_coherence).square()).sum();
     d_power_weights =
         d_sums.rightCols<2>().max(tiny).inverse().colwise() * (d_coherence / total);
 }
 
 link_reading link_reference::read(const segment_spectra& block) const
 {
-    link_reading reading;
-    std::array<pair_sums, phase_runs> runs;
-    reading.sums.setZero(d_mask.size(), 4);
+    const index_t bins = d_mask.size();
+    Eigen::ArrayXXf runs(4 * bins, phase_runs);
     for (int run = 0; run < phase_runs; ++run) {
-        runs[run] = block.sums(d_a, d_b, block.part(run, phase_runs));
-        reading.sums += runs[run];
+        const interval segments = block.part(run, phase_runs);
+        kernels::pair_sums(
+            block.cells(d_a, segments), block.cells(d_b, segments).cells, &runs(0, run));
     }
+    link_reading reading;
+    reading.sums.resize(bins, 4);
+    const kernels::link_comparison seen = kernels::compare_link(
+        { d_coherency.data(), d_from_centre.data(), d_power_weights.data() },
+        runs.data(),
+        static_cast<int>(bins),
+        reading.sums.data());
+
     reading.weight = block.weights.sum();
     reading.segments =
         block.cut().independent_segments(block.equivalent_segments(d_a, d_b));
     for (int end = 0; end < 2; ++end) {
-        reading.power_ratio[end] =
-            (reading.sums.col(2 + end) * d_power_weights.col(end)).sum() * d_weight /
-            reading.weight;
+        reading.power_ratio[end] = seen.power[end] * d_weight / reading.weight;
     }
-
-    const Eigen::ArrayXf scale =
-        (reading.sums.col(2).sqrt() * reading.sums.col(3).sqrt()).max(tiny).inverse();
-    const coherency_row past = d_coherency.colwise() * scale;
-    const Eigen::ArrayXf coherence =
-        (reading.sums.col(0) * scale).square() + (reading.sums.col(1) * scale).square();
     double slope = 0;
     for (int run = 0; run < phase_runs; ++run) {
-        const coherency_row product = project(past, runs[run].leftCols<2>());
-        const std::complex<double> sum(product.col(0).sum(),
-                                       d_grid.is_complex ? product.col(1).sum() : 0);
-        const std::complex<double> moment((product.col(0) * d_from_centre).sum(),
-                                          (product.col(1) * d_from_centre).sum());
+        const std::complex<double> sum(seen.overlap[run].real(),
+                                       d_grid.is_complex ? seen.overlap[run].imag() : 0);
         const std::complex<double> unturn =
-            d_grid.is_complex ? std::conj(sum) / (std::abs(sum) + tiny) : 1;
+            d_grid.is_complex ? std::conj(sum) / (std::sqrt(std::norm(sum)) + tiny) : 1;
         reading.runs[run] = sum / d_signal;
         reading.agreement += std::real(sum * unturn) / d_signal;
-        slope += std::imag(moment * unturn);
+        slope += std::imag(std::complex<double>(seen.moment[run]) * unturn);
     }
 
     const double per_bin =
         bins_per_independent * (1 / reading.segments + 1 / d_segments) / 2;
-    const Eigen::ArrayXf noise = d_coherence * (1 - coherence).max(least_noise);
-    reading.phase_noise = std::sqrt(per_bin * noise.sum()) / d_signal;
-    reading.agreement_error =
-        std::sqrt(per_bin * (d_coherence * (1 - d_coherence).square()).sum()) / d_signal;
+    reading.phase_noise = std::sqrt(per_bin * seen.noise) / d_signal;
+    reading.agreement_error = std::sqrt(per_bin * d_scatter) / d_signal;
     reading.coherence_ratio =
-        (d_coherence * (coherence - static_cast<float>(1 / reading.segments))).sum() /
-        (d_typical * d_coherence.sum() + tiny);
+        (seen.coherence - d_total / reading.segments) / (d_typical * d_total + tiny);
 
-    const Eigen::ArrayXf lever = d_from_centre.square();
-    const double stiffness = two_pi * std::max(reading.agreement, 0.1) *
-                                 (lever * d_coherence).sum() * d_signal /
-                                 (d_coherence.sum() + tiny) +
-                             tiny;
+    const double stiffness =
+        two_pi * std::max(reading.agreement, 0.1) * d_spread * d_signal + tiny;
     reading.delay = -slope / stiffness;
     reading.delay_error =
-        std::sqrt(per_bin * (noise * lever).sum()) / stiffness + least_noise;
+        std::sqrt(per_bin * seen.noise_moment) / stiffness + least_noise;
     return reading;
 }
 
@@ -160,8 +153,7 @@ link_fit link_reference::fit(const pair_sums& sums, double segments) const
     if (result.agreement < clear_deviations * phase_error) {
         return result;
     }
-    const double width = std::sqrt((d_from_centre.square() * d_coherence).sum() /
-                                   (d_coherence.sum() + tiny));
+    const double width = std::sqrt(d_spread);
     const double fraction = peak.delay - std::round(peak.delay);
     const bool is_whole =
         std::abs(fraction) * two_pi * width < clear_deviations * phase_error;

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "conditioning/alignment.h"
+#include "kernels/link_kernel.h"
 #include "spectra/evidence.h"
 #include "spectra/lines.h"
 
 namespace gr::chowliu {
 
-//! A block is cut into this many runs, each with a phase of its own.
-constexpr int phase_runs = 4;
+using kernels::phase_runs;
 
 //! How a link looks in a block, against its past.
 struct link_reading {
@@ -80,7 +80,10 @@ private:
     Eigen::ArrayXf d_coherence;
     Eigen::ArrayXf d_from_centre;
     Eigen::ArrayX2f d_power_weights;
-    double d_signal = 0; //!< the summed coherence, less what noise gives
+    double d_total = 0;   //!< the summed coherence
+    double d_signal = 0;  //!< that, less what noise gives
+    double d_scatter = 0; //!< how far it strays by chance
+    double d_spread = 0;  //!< its variance over frequency
     double d_typical = 0;
     double d_centre = 0;
 };

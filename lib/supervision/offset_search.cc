@@ -262,7 +262,9 @@ std::optional<track> offset_search::check(int a, int b, index_t lag)
     return found ? std::optional(found->offset) : std::nullopt;
 }
 
-void offset_search::join_parts(const std::vector<node_pair>& pairs, pair_offsets& offsets)
+void offset_search::join_parts(const std::vector<node_pair>& pairs,
+                               bool is_thorough,
+                               pair_offsets& offsets)
 {
     node_sets joined(d_work.channels());
     for (const auto& [pair, offset] : offsets) {
@@ -314,7 +316,7 @@ void offset_search::join_parts(const std::vector<node_pair>& pairs, pair_offsets
     for (const double widest : offset_tiers) {
         const int end_step =
             static_cast<int>(std::ceil(widest * d_length / shift_step)) + 1;
-        if (!is_long && end_step > first_step) {
+        if (is_thorough && !is_long && end_step > first_step) {
             stage(
                 std::max<index_t>(shift_patience / d_length / (end_step - first_step) / 2,
                                   d_work.channels()),

@@ -34,7 +34,10 @@ public:
     std::optional<track> check(int a, int b, index_t lag);
 
     //! Adds offsets that join what \p offsets leaves apart, trying \p pairs in order.
-    void join_parts(const std::vector<node_pair>& pairs, pair_offsets& offsets);
+    //! Without \p is_thorough, the cross-ambiguity function is left out.
+    void join_parts(const std::vector<node_pair>& pairs,
+                    bool is_thorough,
+                    pair_offsets& offsets);
 
 private:
     enum class form { samples, spectrum, product_spectrum, excerpt_spectrum };

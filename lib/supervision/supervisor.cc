@@ -12,6 +12,7 @@ namespace {
 constexpr index_t near_review = 49152;
 constexpr index_t far_review = 163840;
 constexpr index_t review_growth = 4;
+constexpr index_t thorough_review = far_review * review_growth * review_growth;
 constexpr index_t longest_review_interval = index_t{ 1 } << 25;
 constexpr index_t near_span = 16384;
 constexpr index_t far_span = 327680;
@@ -288,6 +289,9 @@ void supervisor::review(const workspace& work)
 
     const index_t since_start = work.samples.end() - least(d_warm_up.floors);
     const bool is_far = searches_far(work) && since_start != near_review;
+    // Steady inputs would only repeat what the warm-up's search saw.
+    const bool is_thorough =
+        since_start >= thorough_review || steady.inputs.loudness.has_heard_bursts();
     alignment changes;
     interval span = common_span(work.samples, tracks(), d_warm_up.floors);
     for (const index_t length : { far_span, near_span }) {
@@ -297,7 +301,8 @@ void supervisor::review(const workspace& work)
         const bool is_due = !known.apart.empty() && work.options.delays.empty() &&
                             (length == near_span ? since_start >= near_review : is_far);
         if (is_due && changes.empty() && span.size() >= near_span / 2) {
-            changes = search_between_parts(work, tracks(), span, segment_length(), known);
+            changes = search_between_parts(
+                work, tracks(), span, segment_length(), is_thorough, known);
         }
     }
     std::optional<calibration> fresh;

@@ -89,8 +89,13 @@ void fft::inverse(const cfloat* in, cfloat* out) const
 
 int fft::quick_length(int least)
 {
+    // Past the first-level cache, strides of a power of two halve the speed.
+    constexpr int longest_in_cache = 12288;
+    const std::vector<int> odd_factors = least <= longest_in_cache
+                                             ? std::vector{ 1, 3, 5 }
+                                             : std::vector{ 75, 105, 125, 135, 175, 225 };
     int best = std::numeric_limits<int>::max();
-    for (int length : { 1, 3, 5 }) {
+    for (int length : odd_factors) {
         while (length < least) {
             length *= 2;
         }
