@@ -50,7 +50,7 @@ def hardware() -> str:
         f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} cores, "
         f"{peak['target']}. One core: {peak['flops'] / 1e9:.0f} GFLOP/s, 1024-point FFTs at "
         f"{peak['fft_rate'] / 1e6:.0f} MS/s. gr-chowliu {chowliu.__version__}, GNU Radio "
-        f"{gr.version()}, NumPy {np.__version__} on {blas[0] if blas else 'a BLAS other than OpenBLAS'}."
+        f"{gr.version()}, NumPy {np.__version__} on {blas[0] if blas else 'another BLAS'}."
     )
 
 

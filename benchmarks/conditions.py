@@ -148,7 +148,8 @@ def sensors(rng: Generator, x: Array) -> Array:
 
 
 def spurs(rng: Generator, x: Array) -> Array:
-    spoilt: Array = x + 20 * gaussian(rng, len(x), 2) @ carrier(rng.uniform(-0.5, 0.5, 2), x.shape[1])
+    tones = carrier(rng.uniform(-0.5, 0.5, 2), x.shape[1])
+    spoilt: Array = x + 20 * gaussian(rng, len(x), 2) @ tones
     return spoilt
 
 

@@ -33,7 +33,8 @@ void history::reserve(index_t more)
     // An odd number of cache lines keeps the inputs out of each other's cache sets.
     grown.d_capacity = std::max(needed + needed / 2, initial_capacity) / 32 * 32 + 48;
     grown.d_ring.resize(grown.d_capacity * d_width * channels());
-    for (int channel = 0; channel < channels(); ++channel) {
+    const bool holds_samples = d_capacity > 0 || !d_borrowed.empty();
+    for (int channel = 0; holds_samples && channel < channels(); ++channel) {
         grown.copy_from(*this, channel, { d_oldest, d_ends[channel] });
     }
     d_capacity = grown.d_capacity;
