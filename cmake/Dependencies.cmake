@@ -18,6 +18,12 @@ if(ENABLE_PYTHON)
     set(PYBIND11_NOPYTHON ON)
     find_package(pybind11 REQUIRED)
 
+    # Bindings see GNU Radio's types only if both have the same pybind11 ABI tag. conda-forge
+    # changes that tag, and says so nowhere but inside the macros of GrPybind.cmake.
+    file(READ ${Gnuradio_DIR}/GrPybind.cmake macros)
+    string(REGEX MATCHALL "PYBIND11_(COMPILER_TYPE|STDLIB|BUILD_ABI)=\"[^\"]*\""
+                 pybind11_abi_definitions "${macros}")
+
     # Under /usr, GNU Radio picks a site-packages folder that Debian does not search.
     if(NOT DEFINED CACHE{GR_PYTHON_DIR}
        AND CMAKE_INSTALL_PREFIX STREQUAL "/usr"

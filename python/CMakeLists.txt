@@ -18,7 +18,8 @@ add_library(chowliu_python MODULE ${binding_sources})
 target_link_libraries(chowliu_python PRIVATE gnuradio-chowliu pybind11::headers
                                              Python::Module)
 target_include_directories(chowliu_python PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-target_compile_definitions(chowliu_python PRIVATE CHOWLIU_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(chowliu_python PRIVATE CHOWLIU_VERSION="${PROJECT_VERSION}"
+                                                  ${pybind11_abi_definitions})
 # No number is computed in the bindings, and they are the slowest files to compile.
 target_compile_options(chowliu_python PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
