@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The GRC blocks follow the settings, check their parameters, and generate working code."""
 
+import inspect
 import os
 import runpy
 import socket
@@ -38,7 +39,11 @@ def environment(source_dir, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def platform(source_dir):
-    platform = Platform(version=gr.version(), prefs=gr.prefs())
+    arguments = dict(version=gr.version(), prefs=gr.prefs())
+    # conda-forge's GRC is patched to find its blocks from the prefix.
+    if "install_prefix" in inspect.signature(Platform.Config).parameters:
+        arguments["install_prefix"] = gr.prefix()
+    platform = Platform(**arguments)
     platform.build_library([*platform.config.block_paths, str(source_dir / "grc")])
     return platform
 
