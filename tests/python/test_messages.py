@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A report survives as a PDU and in the log, and stock blocks can handle it."""
 
+import ctypes
 import json
 
 import numpy as np
@@ -64,6 +65,7 @@ def test_stock_blocks_print_it_and_stream_its_payload(x, capfd):
     graph.run()
     sent = [edge.mi for message in stored(store) for edge in chowliu.decode(message).edges]
     assert len(sent) == 4 * 3 and np.array_equal(keeper.data(), np.float32(sent))
+    ctypes.CDLL(None).fflush(None)  # Message Debug leaves its text in the buffer
     assert capfd.readouterr().out.count("(schema . 1)") == 4
 
 
