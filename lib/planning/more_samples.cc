@@ -3,9 +3,11 @@
 
 #include <gnuradio/chowliu/report.h>
 
+#include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace gr::chowliu {
@@ -18,12 +20,52 @@ constexpr double min_score = 0.7;
 constexpr double negligible_doubt = 1e-6;
 constexpr double growth_step = 1.15;
 
+//! Does an edge differ from its rival only in which copy of a signal it ends at?
+bool has_tie_between_copies(const topology& result)
+{
+    const auto raised = result.flags.find(flag_code::duplicate);
+    if (raised == result.flags.end()) {
+        return false;
+    }
+    const std::vector<int>& copies = raised->second.channels;
+    return std::any_of(result.edges.begin(), result.edges.end(), [&](const edge& link) {
+        if (!link.rival) {
+            return false;
+        }
+        const std::array ends{ link.a, link.b, link.rival->a, link.rival->b };
+        return std::all_of(ends.begin(), ends.end(), [&](int end) {
+            return std::count(ends.begin(), ends.end(), end) == 2 ||
+                   std::count(copies.begin(), copies.end(), end) > 0;
+        });
+    });
+}
+
+//! The standard errors by which the doubt that no edge accounts for, that of a missed
+//! link between two trees, is ruled out. Empty if there is no such doubt.
+std::optional<double> score_against_missed_link(const topology& result)
+{
+    if (static_cast<int>(result.edges.size()) + 1 == result.channels) {
+        return std::nullopt;
+    }
+    double of_edges = 1;
+    for (const edge& link : result.edges) {
+        of_edges *= link.confidence;
+    }
+    if (result.confidence >= (1 - negligible_doubt) * of_edges) {
+        return std::nullopt;
+    }
+    return std::max(
+        min_score,
+        quantile(boost::math::normal(), std::max(result.confidence / of_edges, 0.5)));
+}
+
 } // namespace
 
 std::optional<std::int64_t> more_samples(const topology& result)
 {
     if (result.confidence >= sure_confidence ||
-        result.flags.count(flag_code::not_a_tree) != 0) {
+        result.flags.count(flag_code::not_a_tree) != 0 ||
+        has_tie_between_copies(result)) {
         return std::nullopt;
     }
     const boost::math::students_t noise(degrees_of_freedom);
@@ -33,6 +75,9 @@ std::optional<std::int64_t> more_samples(const topology& result)
             scores.push_back(
                 std::max(min_score, quantile(noise, std::max(link.confidence, 0.5))));
         }
+    }
+    if (const std::optional<double> score = score_against_missed_link(result)) {
+        scores.push_back(*score);
     }
     if (scores.empty()) {
         return std::nullopt;
