@@ -16,6 +16,8 @@ namespace {
 constexpr std::size_t rivals_per_end = 4;
 //! The link test looks at up to this many adjacent lags, and at all of them together.
 constexpr int widest_window = 16;
+//! In shorter segments it looks only at all of them together.
+constexpr int shortest_for_windows = 4 * widest_window;
 //! It shares alpha among this many kinds of test.
 constexpr double link_tests = 6;
 
@@ -118,7 +120,8 @@ double error_model::miss_chance(const Eigen::ArrayXd& energy_within, double samp
     double chance = 1;
     for (std::size_t i = 0; i < d_thresholds.size(); ++i) {
         const int width = 1 << i;
-        if (width <= widest_window || i + 1 == d_thresholds.size()) {
+        if ((width <= widest_window && d_grid.length >= shortest_for_windows) ||
+            i + 1 == d_thresholds.size()) {
             const double energy = energy_within[std::min(static_cast<Eigen::Index>(i),
                                                          energy_within.size() - 1)];
             const double mean =

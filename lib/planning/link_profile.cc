@@ -13,24 +13,56 @@ constexpr double span_share = 0.85;
 //! The echoes of a pilot's link, if the pilot carries no spectra to show them.
 constexpr int assumed_taps = 8;
 constexpr double most_coherence = 1 - 1e-6; //!< keeps the rate of a copy finite
+constexpr int few_lags = 16;
+//! Hann segments leave this many times their mean noise in the lags near 0.
+constexpr double hann_noise_peak = 2;
 
-//! Fills in what \p link has by lag. Each lag's energy is \p noise too high.
-void measure_lags(const frequency_grid& grid,
-                  const Eigen::ArrayXcf& coherency,
-                  double noise,
-                  link_profile& link)
+//! The correlation energy of each lag, less the \p noise by which it is too high.
+Eigen::ArrayXd
+energy_by_lag(const frequency_grid& grid, const Eigen::ArrayXcf& coherency, double noise)
 {
     Eigen::ArrayX2f row = Eigen::ArrayX2f::Zero(grid.padded_bins(), 2);
     row.topRows(grid.bins()) << coherency.real(), coherency.imag();
     const Eigen::ArrayXf every_bin = Eigen::ArrayXf::Ones(grid.padded_bins());
     lag_domain lags(grid);
-    const Eigen::ArrayXd energy =
-        Eigen::ArrayXcf::Map(lags.correlate(row.data(), every_bin.data()).data(),
-                             grid.length)
-            .abs2()
-            .cast<double>() -
-        noise;
+    return Eigen::ArrayXcf::Map(lags.correlate(row.data(), every_bin.data()).data(),
+                                grid.length)
+               .abs2()
+               .cast<double>() -
+           noise;
+}
 
+//! From the sums of \p width adjacent lags to those of twice as many.
+void double_windows(Eigen::ArrayXd& sums, int width)
+{
+    Eigen::ArrayXd turned = sums;
+    std::rotate(turned.begin(), turned.begin() + width, turned.end());
+    sums += turned;
+}
+
+//! The coherence that a few adjacent lags prove: their energy less its standard error.
+//! For a weak link that is far less noisy than the rate, which sums the noise of every
+//! lag.
+double proven_coherence(const frequency_grid& grid, Eigen::ArrayXd energy, double noise)
+{
+    const double near_noise = hann_noise_peak * noise;
+    double proven = 0;
+    for (int width = 1; width <= std::min(few_lags, grid.length / 2); width *= 2) {
+        const double most =
+            std::max(0.0, energy.maxCoeff() - width * (near_noise - noise));
+        const double variance =
+            near_noise * (2 * most + width * near_noise) / grid.information_scale();
+        proven = std::max(proven, most - std::sqrt(variance));
+        double_windows(energy, width);
+    }
+    return std::min(proven, most_coherence);
+}
+
+//! Fills in what \p link has by lag.
+void measure_lags(const frequency_grid& grid,
+                  const Eigen::ArrayXd& energy,
+                  link_profile& link)
+{
     const double total = link.coherence.mean();
     link.energy_within.clear();
     std::vector<Eigen::Index> starts;
@@ -38,9 +70,7 @@ void measure_lags(const frequency_grid& grid,
     for (int width = 1; width <= grid.length / 2; width *= 2) {
         link.energy_within.push_back(
             std::min(total, sums.maxCoeff(&starts.emplace_back())));
-        Eigen::ArrayXd turned = sums;
-        std::rotate(turned.begin(), turned.begin() + width, turned.end());
-        sums += turned;
+        double_windows(sums, width);
     }
     link.energy_within.push_back(total);
 
@@ -50,7 +80,7 @@ void measure_lags(const frequency_grid& grid,
     const Eigen::ArrayXi places =
         Eigen::ArrayXi::LinSpaced(span, first, first + span - 1);
     const Eigen::ArrayXd weights = energy(places.unaryExpr([&](int lag) {
-                                       return lags.wrap(lag);
+                                       return (lag + grid.length) % grid.length;
                                    })).max(std::numeric_limits<float>::min());
     link.lag = (weights * places.cast<double>()).sum() / weights.sum();
 }
@@ -100,9 +130,13 @@ void take_shape(const pair_spectra& spectra,
     }
     const Eigen::ArrayXd rates =
         -(1 - coherency.abs2().cast<double>().min(most_coherence)).log();
-    // The same rate as before, without the bias of the measured one.
-    link.coherence = 1 - (rates * (std::log1p(-link.coherence[0]) / rates.mean())).exp();
-    measure_lags(grid, coherency, 1 / (spectra.segments * grid.length), link);
+    const double noise = 1 / (spectra.segments * grid.length);
+    const Eigen::ArrayXd energy = energy_by_lag(grid, coherency, noise);
+    const double coherence =
+        std::max(link.coherence[0], proven_coherence(grid, energy, noise));
+    // The rate of that coherence, without the bias of the measured one.
+    link.coherence = 1 - (rates * (std::log1p(-coherence) / rates.mean())).exp();
+    measure_lags(grid, energy, link);
     measure_ripple(grid, gains * coherency.cast<std::complex<double>>(), link);
     link.lag += spectra.removed_delay;
 }
@@ -127,7 +161,7 @@ std::vector<link_profile> profile_links(const network_model& model)
         const frequency_grid grid{ static_cast<int>(coherency.size()), true };
         link_profile& profile = profiles.emplace_back(
             link_profile{ link.source, link.target, coherency.abs2(), {}, 0, {} });
-        measure_lags(grid, coherency.cast<cfloat>(), 0, profile);
+        measure_lags(grid, energy_by_lag(grid, coherency.cast<cfloat>(), 0), profile);
         measure_ripple(grid, model.response(i), profile);
         profile.lag += static_cast<double>(link.delay);
     }

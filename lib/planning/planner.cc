@@ -4,11 +4,13 @@
 #include "planning/error_model.h"
 #include "planning/hidden_plan.h"
 #include "planning/least_samples.h"
+#include "supervision/offset_search.h"
 #include "supervision/segment_length.h"
 #include "support/refuse.h"
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace gr::chowliu {
 namespace {
@@ -21,16 +23,20 @@ constexpr int segment_per_reach = 4;
 constexpr int shortest_segment = 16;
 //! However strong the links, their estimates settle only after this many samples, and
 //! after this many times a link's reach.
-constexpr double fewest_samples = 72;
-constexpr double samples_per_reach = 6;
-//! The estimator takes this many samples for each one of a segment.
-constexpr int samples_per_segment_length = 8;
+constexpr double fewest_samples = 56;
+constexpr double samples_per_reach = 4.5;
+//! The estimator moves to a segment length once the record is about this many times that.
+constexpr int samples_per_segment_length = 4;
 //! A longer delay is searched for. That takes a correlation peak this far above the
-//! noise, within this many samples, and a record of several times the delay.
+//! noise, within this many samples.
 constexpr double longest_kept_delay = 4;
 constexpr double peak_over_noise = 42;
 constexpr double longest_search = 16384;
-constexpr double samples_per_delay = 5.5;
+//! The estimator aligns inputs only if that costs at most a quarter of the record, or
+//! leaves this many samples and an eighth of it.
+constexpr double least_left = 2048;
+//! It moves an input to its strongest echo, and not to the mean of them.
+constexpr double spread_margin = 1.2;
 //! A link this strong shows a short delay at once, and is moved by it.
 constexpr double centred_coherence = 0.7;
 
@@ -126,12 +132,53 @@ double align(std::vector<link_profile>& links)
             peak_over_noise * (1 - link.coherence.mean()) / link.energy_within.front();
         if (std::abs(link.lag) > longest_kept_delay && for_peak > 0 &&
             for_peak < longest_search) {
-            samples =
-                std::max(samples, for_peak + samples_per_delay * std::abs(link.lag));
+            samples = std::max(samples, for_peak + offset_search::fewest_samples);
             link.lag -= std::round(link.lag);
         }
     }
     return samples;
+}
+
+//! From the earliest input of a tree to its latest: the samples that alignment costs.
+double delay_spread(const std::vector<link_profile>& links, int channels)
+{
+    std::map<int, std::vector<std::pair<int, double>>> steps;
+    for (const link_profile& link : links) {
+        steps[link.a].emplace_back(link.b, link.lag);
+        steps[link.b].emplace_back(link.a, -link.lag);
+    }
+    double spread = 0;
+    // Nodes leave `steps` as they are reached, and inputs come first in it.
+    while (!steps.empty()) {
+        double earliest = 0;
+        double latest = 0;
+        for (std::vector<std::pair<int, double>> open{ { steps.begin()->first, 0 } };
+             !open.empty();) {
+            const auto [node, time] = open.back();
+            open.pop_back();
+            if (const auto around = steps.extract(node)) {
+                if (node < channels) {
+                    earliest = std::min(earliest, time);
+                    latest = std::max(latest, time);
+                }
+                for (const auto& [next, lag] : around.mapped()) {
+                    open.emplace_back(next, time + lag);
+                }
+            }
+        }
+        spread = std::max(spread, latest - earliest);
+    }
+    return spread;
+}
+
+//! Lengthens a plan for aligned inputs to one for inputs that are \p spread apart.
+plan with_spread(plan aligned, double spread)
+{
+    const double to_be_aligned =
+        std::min(4 * spread, std::max(spread + least_left, spread * 8 / 7));
+    aligned.samples = std::llround(std::max(static_cast<double>(aligned.samples) + spread,
+                                            spread_margin * to_be_aligned));
+    return aligned;
 }
 
 //! Delays are either found and removed, or spanned by long segments.
@@ -148,11 +195,14 @@ plan plan_links(std::vector<link_profile> links,
         }
     }
     const auto spanned = plan_lengths(links, rivals, channels, is_complex, delta, 0);
-    const double for_search = align(links);
-    const auto aligned =
-        for_search > 0
-            ? plan_lengths(links, rivals, channels, is_complex, delta, for_search)
-            : spanned;
+    const double spread = delay_spread(links, channels);
+    std::optional<plan> aligned;
+    if (const double for_search = align(links); for_search > 0) {
+        aligned = plan_lengths(links, rivals, channels, is_complex, delta, for_search);
+    }
+    if (aligned) {
+        aligned = with_spread(*aligned, spread);
+    }
     if (!spanned && !aligned) {
         refuse("no record would do: a link is too weak for its delay, or so strong that "
                "its ends cannot be told apart");
@@ -174,13 +224,15 @@ plan samples_needed(const network& model, double delta)
     if (hidden == 0) {
         return for_links;
     }
-    align(links);
+    const double spread = delay_spread(links, model.channels());
+    const bool is_aligned = align(links) > 0;
     const frequency_grid grid{ std::max(ample_length(links), for_links.segment_length),
                                is_complex };
-    const plan for_hidden =
+    const plan for_hidden = with_spread(
         make_plan(samples_for_hidden_nodes(truth, model.channels(), grid, delta),
                   grid.length,
-                  links);
+                  links),
+        is_aligned ? spread : 0);
     return for_hidden.samples > for_links.samples ? for_hidden : for_links;
 }
 

@@ -28,6 +28,8 @@ def assert_fits(benchmark_module):
     {"channels": 6, "snr_db": -6, "dtype": np.float32, "taps": 20},
     {"channels": 3, "snr_db": [-6, 14], "edges": [(0, 1), (1, 2)], "taps": 1},
     {"channels": 4, "snr_db": -6, "delays": [200, 0, 90]},
+    {"channels": 7, "snr_db": 0, "delays": 250, "edges": [(i, i + 1) for i in range(6)]},
+    {"channels": 2, "snr_db": 0, "delays": 6000},
     {"channels": 5, "snr_db": -4, "hidden": 1},
 ])
 def test_a_plan_for_a_network(assert_fits, settings):
@@ -57,6 +59,13 @@ def test_samples_grow_slowly_with_inputs_and_certainty_and_fast_with_a_strong_ne
     assert needed(strongest_snr_db=20) > 5 * needed()
 
 
+def test_a_weak_link_of_a_pilot_is_judged_by_its_few_lags():
+    network = Network(4, snr_db=-20, taps=1, seed=13)
+    pilots = (chowliu.estimate(network.generate(4096)) for _ in range(20))
+    planned = [samples_needed(pilot, DELTA).samples for pilot in pilots if pilot.edges]
+    assert np.quantile(planned, 0.9) < 2.5 * samples_needed(network, DELTA).samples
+
+
 def test_an_unsure_result_says_about_how_many_more_samples_make_it_sure():
     network = Network(3, edges=[(0, 1), (1, 2)], snr_db=[-10, 20], taps=1)
     outcomes = []
@@ -69,6 +78,27 @@ def test_an_unsure_result_says_about_how_many_more_samples_make_it_sure():
             estimator.push(network.generate(result.more_samples))
             outcomes.append(estimator.result().confidence >= 0.95)
     assert len(outcomes) > 10 and 0.25 < np.mean(outcomes) < 0.9
+
+
+def test_a_link_that_may_have_been_missed_asks_for_more_samples():
+    network = Network(4, edges=[(0, 1), (2, 3)], seed=10)
+    short = chowliu.estimate(network.generate(256))
+    assert min(edge.confidence for edge in short.edges) > 0.99 and short.confidence < 0.95
+    assert short.more_samples > short.samples
+
+
+@pytest.mark.parametrize("gain", [1, -0.3j])
+def test_no_samples_are_asked_for_to_break_a_tie_between_duplicates(gain):
+    x = Network(4, seed=11).generate(8192)
+    result = chowliu.estimate(np.vstack([x, gain * x[1]]))
+    assert "duplicate" in result.flags and result.confidence < 0.95
+    assert result.more_samples is None
+
+
+def test_duplicates_that_tie_with_nothing_leave_other_doubts_their_samples():
+    x = Network(4, edges=[(0, 1), (1, 2)], snr_db=[-10, 30], taps=1, seed=12).generate(2048)
+    result = chowliu.estimate(np.vstack([x, x[3]]))
+    assert "duplicate" in result.flags and result.more_samples > 0
 
 
 @pytest.mark.parametrize("model, keywords, error, message", [
