@@ -108,6 +108,7 @@ CASES = {
     "one transmitter, 30 dB, delays to 12": simulated(8, hidden=1, snr_db=30, delay_spread=12),
     "one transmitter, 32 taps": simulated(8, hidden=1, taps=32),
     "one transmitter in 2% of the band": transmitters(6, (0.1, 0.12)),
+    "one transmitter, -15 dB": simulated(8, hidden=1, snr_db=-15, snr_spread_db=2),
     "4 splitters, 12 receivers": simulated(12, hidden=4),
     "4 splitters, real samples": simulated(12, hidden=4, dtype=np.float32),
     "2 transmitters with their own receivers": simulated(9, hidden=2, edges=TWO_STARS),
@@ -138,17 +139,20 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1000)
     options = parser.parse_args()
 
-    print("| Network | Right | Median `latent_confidence` |\n|---|---|---|")
+    print("| Network | Right | Wrong but sure | Median `latent_confidence` |\n|---|---|---|---|")
     for cases, trials in (CASES, options.trials), (LARGE_CASES, options.trials // 10):
         for name, make in cases.items():
-            right, confidences = 0, []
+            right, sure_but_wrong, confidences = 0, 0, []
             for trial in range(trials):
                 record = make(options.seed + 2 * trial, options.samples)
                 result = chowliu.estimate(record.x, threads=1)
-                right += record.is_explained_by(result)
+                is_right = record.is_explained_by(result)
+                right += is_right
+                confidence = result.latent_confidence if result.latent else result.confidence
+                sure_but_wrong += not is_right and confidence >= 0.95
                 confidences += [result.latent_confidence] if record.latent else []
-            confidence = f"{np.median(confidences):.2f}" if confidences else ""
-            print(f"| {name} | {right} of {trials} | {confidence} |", flush=True)
+            median = f"{np.median(confidences):.2f}" if confidences else ""
+            print(f"| {name} | {right} of {trials} | {sure_but_wrong} | {median} |", flush=True)
 
 
 if __name__ == "__main__":

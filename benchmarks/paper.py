@@ -80,22 +80,25 @@ def concentration(figure: Figure, trials: int) -> None:
         error.loglog(counts, rms, "o-", markersize=3, label=label)
         print(f"  epsilon {epsilon}: RMS error {rms[-1]:.4f} at L = {counts[-1]}")
     print(f"  true rate {truth:.4f}")
-    spread.axhline(truth, color="black", linestyle="--", linewidth=1)
+    line = spread.axhline(truth, color="black", linestyle="--", linewidth=1)
+    spread.legend([line], ["true rate"], loc=(0.15, 0.8))
     spread.set(xlabel="segments $L$", ylabel="MI rate: median, 5% to 95%")
     error.set(xlabel="segments $L$", ylabel="RMS error, nats a sample")
+    error.set_yticks([0.03, 0.1, 0.3, 1], ["0.03", "0.1", "0.3", "1"])
     error.legend()
 
 
 def exponent(figure: Figure, trials: int) -> None:
     network = chowliu.Network(8, snr_db=-8, taps=3, seed=2)
-    lengths = list(range(128, 1025, 64))
+    lengths = list(range(64, 289, 16))
     axes = single_axes(figure)
     for label, estimate in {GROWING: growing, "default": default}.items():
         rates = error_rates([network] * 20 * trials, lengths, estimate)
         seen = rates > 0
         (points,) = axes.semilogy(np.array(lengths)[seen], rates[seen], "o", label=label)
-        tail = np.array(lengths)[seen & (rates < 0.5)]
-        slope, offset = np.polyfit(tail, np.log(rates[seen & (rates < 0.5)]), 1)
+        tail, tail_rates = np.array([lengths, rates])[:, seen & (rates < 0.5)]
+        # The variance of a count's logarithm is one over the count.
+        slope, offset = np.polyfit(tail, np.log(tail_rates), 1, w=np.sqrt(tail_rates))
         axes.semilogy(tail, np.exp(offset + slope * tail), color=points.get_color())
         print(f"  {label}: ten times fewer errors every {-math.log(10) / slope:.0f} samples")
     axes.set(xlabel="samples $N$", ylabel="probability of a wrong tree")
@@ -112,12 +115,15 @@ def any_tree(channels: int, seed: int) -> chowliu.Network:
 def samples_for(
     delta: float, networks: Sequence[chowliu.Network], estimate: Estimate, start: float
 ) -> float:
-    """Where the error rate falls through `delta`, going up in steps from `start`."""
-    step = 1.12
-    samples, before = start, 1.0
-    while (rate := error_rates(networks, [round(samples)], estimate)[0]) > delta:
+    """Where the error rate falls through `delta`, going up or down in steps from `start`."""
+    samples = start
+    before = error_rates(networks, [round(samples)], estimate)[0]
+    step = 1.12 if before > delta else 1 / 1.12
+    while True:
+        rate = error_rates(networks, [round(samples * step)], estimate)[0]
+        if (rate > delta) != (before > delta):
+            return float(samples * step ** ((before - delta) / (before - rate)))
         samples, before = samples * step, rate
-    return float(samples / step ** ((delta - rate) / (before - rate)))
 
 
 def scaling(figure: Figure, trials: int) -> None:
@@ -129,7 +135,7 @@ def scaling(figure: Figure, trials: int) -> None:
         count = 2 * trials if size < 128 else trials // 2
         networks = [any_tree(size, seed) for seed in range(count)]
         for found, estimate in zip(needed.values(), (growing, default)):
-            found.append(samples_for(delta, networks, estimate, 0.9 * found[-1]))
+            found.append(samples_for(delta, networks, estimate, 1.1 * found[-1]))
     for label, found in needed.items():
         slope, offset = np.polyfit(np.log(sizes), found[1:], 1)
         (points,) = axes.semilogx(sizes, found[1:], "o", label=label)
@@ -167,7 +173,7 @@ def plane(figure: Figure, trials: int) -> None:
     axes.set_xticks(np.log2(counts), map(str, counts))
     axes.set_yticks(np.log2(lengths), map(str, lengths))
     axes.set(xlabel="segments $L$", ylabel="segment length $M$")
-    axes.legend(loc="upper right")
+    axes.legend(loc="lower right")
 
 
 FAMILIES: dict[str, dict[str, Any]] = {
@@ -178,9 +184,9 @@ FAMILIES: dict[str, dict[str, Any]] = {
 
 
 def comparison(figure: Figure, trials: int) -> None:
-    lengths = np.round(2 ** np.arange(8, 13.6, 0.5)).astype(int).tolist()
-    methods = {GROWING: growing, "default": default, "Bartlett, $M = 128$": bartlett(128)}
-    figure.set_size_inches(9, 3.4)
+    lengths = np.round(2 ** np.arange(7, 12.6, 0.5)).astype(int).tolist()
+    methods = {GROWING: growing, "default": default, "Bartlett, automatic $M$": bartlett(0)}
+    figure.set_size_inches(9, 3.6)
     panels = figure.subplots(1, len(FAMILIES), sharey=True)
     for axes, (name, family) in zip(panels, FAMILIES.items()):
         networks = [
@@ -193,6 +199,8 @@ def comparison(figure: Figure, trials: int) -> None:
             enough = [n for n, share in zip(lengths, exact) if share >= 0.9]
             print(f"  {name}, {label}: 90% exact from {enough[:1]} samples")
         axes.set(title=name, xlabel="samples $N$")
+        axes.set_xticks(lengths[::4], map(str, lengths[::4]))
+        axes.minorticks_off()
         axes.grid(alpha=0.3)
     panels[0].set(ylabel="share of exact trees")
     panels[0].legend(fontsize="small", loc="lower right")

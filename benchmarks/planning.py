@@ -53,20 +53,19 @@ def draw(family: str, rng: np.random.Generator) -> dict[str, Any]:
     }
 
 
-def plans(settings: dict[str, Any], delta: float) -> Iterator[tuple[str, chowliu.Plan]]:
+def plans(network: chowliu.Network, delta: float) -> Iterator[tuple[str, chowliu.Plan]]:
     """From each model that can describe the network."""
-    network = chowliu.Network(**settings)
     yield "network", chowliu.samples_needed(network, delta)
-    if "hidden" in settings:
+    if len(network.edges) >= network.channels:  # hidden nodes
         return
-    if "delay_spread" not in settings:
+    if not any(link.delay for link in network.links):
         snr_db = [link.snr_db for link in network.links]
         yield "outline", chowliu.samples_needed(
             network.channels,
             delta,
             weakest_snr_db=min(snr_db),
             strongest_snr_db=max(snr_db),
-            taps=settings["taps"],
+            taps=len(network.links[0].taps),
             dtype=network.dtype,
         )
     # As a user would: double the pilot until it links every input.
@@ -76,7 +75,7 @@ def plans(settings: dict[str, Any], delta: float) -> Iterator[tuple[str, chowliu
     try:
         yield "pilot", chowliu.samples_needed(pilot, delta)
     except ValueError as error:
-        print(f"{settings}: {error}", file=sys.stderr)
+        print(f"Refused: {error}", file=sys.stderr)
 
 
 def fewest_samples(network: chowliu.Network, delta: float, trials: int, start: float) -> float:
@@ -91,10 +90,9 @@ def try_plans(
     family: str, settings: dict[str, Any], delta: float, trials: int
 ) -> Iterator[Outcome]:
     network = chowliu.Network(**settings)
-    network.generate(1 << 17)  # past the pilots
     tried = [
         (model, plan, failure_rate(network, plan.samples, trials))
-        for model, plan in plans(settings, delta)
+        for model, plan in plans(network, delta)
     ]
     start = min((plan.samples for _, plan, failed in tried if failed <= delta), default=0)
     if start == 0:
@@ -152,11 +150,12 @@ def print_plans(options: argparse.Namespace) -> None:
 def print_more_samples(options: argparse.Namespace) -> None:
     """Stops at a third of the plan, and then records what each unsure result asks for."""
     rng = np.random.default_rng(options.seed)
-    rounds, right, silent = [], 0, 0
+    rounds, ratios, right, silent = [], [], 0, 0
     for family in 50 * list(FAMILIES)[:5]:
         network = chowliu.Network(**draw(family, rng))
         estimator = chowliu.Estimator(network.channels, network.dtype, threads=1)
-        more, count = chowliu.samples_needed(network, DELTAS[0]).samples // 3, -1
+        planned = chowliu.samples_needed(network).samples
+        more, count = planned // 3, -1
         while more and estimator.position + more < 1 << 20:
             estimator.push(network.generate(more))
             result = estimator.result()
@@ -165,10 +164,12 @@ def print_more_samples(options: argparse.Namespace) -> None:
             silent += 1
         elif count > 0:
             rounds.append(count)
+            ratios.append(estimator.position / planned)
             right += is_exact(result, network.edges)
     print(
         f"\nmore_samples: {len(rounds)} unsure results became sure, {rounds.count(1)} after one "
         f"request and {sum(n <= 3 for n in rounds)} within three; {right} of them were right. "
+        f"The median record was then {np.median(ratios):.1f} times the plan. "
         f"{silent} stayed unsure."
     )
 

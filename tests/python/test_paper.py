@@ -11,7 +11,7 @@ def test_the_tree_is_wrong_exactly_when_a_non_edge_reaches_an_edge_on_its_path(b
     assert min(right, wrong_crossed) > 30
 
 
-@pytest.mark.parametrize("name", ["concentration", "plane"])
+@pytest.mark.parametrize("name", ["concentration", "exponent", "plane", "comparison"])
 def test_a_figure_is_drawn(benchmark_module, name):
     figure = Figure()
     benchmark_module("paper").FIGURES[name](figure, 2)
