@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "planning/error_model.h"
 
+#include "supervision/segment_length.h"
 #include "support/distributions.h"
 #include "support/fft.h"
 
@@ -20,6 +21,12 @@ constexpr int widest_window = 16;
 constexpr int shortest_for_windows = 4 * widest_window;
 //! It shares alpha among this many kinds of test.
 constexpr double link_tests = 6;
+//! Whatever the lags show, it wants this rate from the whole band.
+constexpr double least_rate = 1e-5;
+//! Without a link, N times that rate has this variance for each bin of Hann segments.
+constexpr double rate_variance = 0.4;
+//! A short record's automatic segments are about this share of it.
+constexpr double automatic_share = 1.0 / 16;
 
 //! The share of a coherence that Hann segments lose, for each squared sample of lag.
 double blur(int length) { return std::pow(two_pi / length, 2) / 3; }
@@ -42,7 +49,7 @@ error_model::error_model(const std::vector<link_profile>& links,
                          const std::vector<measured_rival>& measured,
                          int channels,
                          const frequency_grid& grid)
-    : d_grid(grid)
+    : d_grid(grid), d_preferred_length(preferred_length(channels, {}))
 {
     const double chance =
         settings{}.alpha / (0.5 * channels * (channels - 1)) / link_tests;
@@ -130,7 +137,12 @@ double error_model::miss_chance(const Eigen::ArrayXd& energy_within, double samp
                 chance, normal_cdf(std::sqrt(2 * d_thresholds[i]) - std::sqrt(2 * mean)));
         }
     }
-    return chance;
+    const double rate = -std::log1p(-energy_within[energy_within.size() - 1]);
+    const double bins = std::max<double>(
+        d_grid.length, std::min<double>(d_preferred_length, automatic_share * samples));
+    const double variance = (rate_variance * bins + 2 * rate * samples) / scale;
+    return std::max(chance,
+                    normal_cdf((least_rate - rate) * samples / std::sqrt(variance)));
 }
 
 double error_model::failure_chance(double samples) const

@@ -42,6 +42,7 @@ private:
     double miss_chance(const Eigen::ArrayXd& energy_within, double samples) const;
 
     frequency_grid d_grid;
+    int d_preferred_length;
     std::vector<double> d_thresholds; //!< that the energy of 1, 2, 4, ... lags must pass
     std::vector<Eigen::ArrayXd> d_energies;
     std::vector<contest> d_contests;

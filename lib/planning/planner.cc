@@ -204,7 +204,8 @@ plan plan_links(std::vector<link_profile> links,
         aligned = with_spread(*aligned, spread);
     }
     if (!spanned && !aligned) {
-        refuse("no record would do: a link is too weak for its delay, or so strong that "
+        refuse("no record would do: a link is under -50 dB, too weak for its delay, or "
+               "so strong that "
                "its ends cannot be told apart");
     }
     return !aligned || (spanned && spanned->samples < aligned->samples) ? *spanned

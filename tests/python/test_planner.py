@@ -107,6 +107,7 @@ def test_duplicates_that_tie_with_nothing_leave_other_doubts_their_samples():
     (1, {"weakest_snr_db": 0}, ValueError, "channels is 1"),
     (8, {"weakest_snr_db": 5, "strongest_snr_db": 0}, ValueError, "in that order"),
     (Network(2, snr_db=-60, delays=9000), {}, ValueError, "no record would do"),
+    (2, {"weakest_snr_db": -51}, ValueError, "under -50 dB"),
     (8, {}, TypeError, "needs weakest_snr_db"),
     (Network(3), {"weakest_snr_db": 0}, TypeError, "its own links"),
     (Network(3, edges=[]), {}, ValueError, "no link"),
