@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t max_probed_inputs = 16;
 //! The share of a link's coherence up to which its leakage can be corrected.
 constexpr float max_leakage = 0.2F;
+//! Segments times bins. With fewer, leakage is too noisy to be told from a hidden node.
+constexpr float fewest_cells = 300;
 
 bool contains(const std::vector<int>& inputs, int input)
 {
@@ -180,7 +182,9 @@ void explain_misfit(const coherency_matrix& coherency,
             continue;
         }
         pair_cache pairs(coherency, usable_bins(coherency, inputs));
-        if (pairs.usable().sum() == 0 || is_blurred(pairs, forest, inputs)) {
+        const float cells =
+            pairs.usable().sum() * pairs.segments({ inputs[0], inputs[1] });
+        if (cells < fewest_cells || is_blurred(pairs, forest, inputs)) {
             doubt += 1;
             continue;
         }

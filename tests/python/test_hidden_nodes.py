@@ -49,6 +49,12 @@ def test_a_loop_is_neither_a_hidden_node_nor_a_source(cases, name):
         assert not result.latent and not result.source_bands
 
 
+def test_the_blur_of_a_very_short_record_is_no_hidden_node():
+    for seed in range(200):
+        x = chowliu.Network(8, snr_db=14, taps=8, seed=seed).generate(64 + seed // 3)
+        assert not chowliu.estimate(x).latent
+
+
 @pytest.mark.parametrize("channels, count", [(5, 2), (8, 3), (40, 2)])
 def test_transmitters_in_one_band_are_counted(cases, channels, count):
     record = cases.transmitters(channels, *count * [cases.WHOLE_BAND])(1, SAMPLES)
