@@ -25,8 +25,10 @@ constexpr int shortest_segment = 16;
 //! after this many times a link's reach.
 constexpr double fewest_samples = 56;
 constexpr double samples_per_reach = 4.5;
-//! The estimator moves to a segment length once the record is about this many times that.
-constexpr int samples_per_segment_length = 4;
+//! The estimator takes a segment length once the record is this many times that, and the
+//! error model holds from one more.
+constexpr std::int64_t fewest_lengths = 3;
+constexpr int samples_per_segment_length = fewest_lengths + 1;
 //! A longer delay is searched for. That takes a correlation peak this far above the
 //! noise, within this many samples.
 constexpr double longest_kept_delay = 4;
@@ -85,12 +87,11 @@ double samples_to_settle(const std::vector<link_profile>& links, double delta)
 //! A length that was found to work, raised to an ample one as far as the samples allow.
 plan make_plan(double samples, int length, const std::vector<link_profile>& links)
 {
-    const double safe = safety_factor * samples;
-    while (length < ample_length(links) &&
-           2.0 * length * samples_per_segment_length <= safe) {
+    const std::int64_t planned = std::llround(safety_factor * samples);
+    while (length < ample_length(links) && 2 * fewest_lengths * length <= planned) {
         length *= 2;
     }
-    return { std::llround(safe), length };
+    return { planned, length };
 }
 
 //! Short segments blur the links, and long ones need many samples: tries each length.

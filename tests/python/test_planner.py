@@ -27,6 +27,7 @@ def assert_fits(benchmark_module):
     {"channels": 6, "snr_db": -12},
     {"channels": 6, "snr_db": -6, "dtype": np.float32, "taps": 20},
     {"channels": 3, "snr_db": [-6, 14], "edges": [(0, 1), (1, 2)], "taps": 1},
+    {"channels": 12, "snr_db": 14, "taps": 9},
     {"channels": 4, "snr_db": -6, "delays": [200, 0, 90]},
     {"channels": 7, "snr_db": 0, "delays": 250, "edges": [(i, i + 1) for i in range(6)]},
     {"channels": 2, "snr_db": 0, "delays": 6000},
