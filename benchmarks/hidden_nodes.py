@@ -109,6 +109,9 @@ CASES = {
     "one transmitter, 32 taps": simulated(8, hidden=1, taps=32),
     "one transmitter in 2% of the band": transmitters(6, (0.1, 0.12)),
     "one transmitter, -15 dB": simulated(8, hidden=1, snr_db=-15, snr_spread_db=2),
+    "one transmitter, one receiver 12 dB ahead": simulated(
+        6, hidden=1, edges=[(6, n) for n in range(6)], snr_db=[15] + 5 * [3], snr_spread_db=0
+    ),
     "4 splitters, 12 receivers": simulated(12, hidden=4),
     "4 splitters, real samples": simulated(12, hidden=4, dtype=np.float32),
     "2 transmitters with their own receivers": simulated(9, hidden=2, edges=TWO_STARS),

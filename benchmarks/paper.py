@@ -81,7 +81,7 @@ def concentration(figure: Figure, trials: int) -> None:
         print(f"  epsilon {epsilon}: RMS error {rms[-1]:.4f} at L = {counts[-1]}")
     print(f"  true rate {truth:.4f}")
     line = spread.axhline(truth, color="black", linestyle="--", linewidth=1)
-    spread.legend([line], ["true rate"], loc=(0.15, 0.8))
+    spread.legend([line], ["true rate"], loc="upper right", frameon=False)
     spread.set(xlabel="segments $L$", ylabel="MI rate: median, 5% to 95%")
     error.set(xlabel="segments $L$", ylabel="RMS error, nats a sample")
     error.set_yticks([0.03, 0.1, 0.3, 1], ["0.03", "0.1", "0.3", "1"])
@@ -173,7 +173,7 @@ def plane(figure: Figure, trials: int) -> None:
     axes.set_xticks(np.log2(counts), map(str, counts))
     axes.set_yticks(np.log2(lengths), map(str, lengths))
     axes.set(xlabel="segments $L$", ylabel="segment length $M$")
-    axes.legend(loc="lower right")
+    axes.legend(loc="upper right")
 
 
 FAMILIES: dict[str, dict[str, Any]] = {
