@@ -180,7 +180,7 @@ def main() -> None:
     parser.add_argument("--failures", type=int, default=5, help="trials are this many over delta")
     parser.add_argument("--delta", type=float, nargs="+", default=DELTAS)
     parser.add_argument("--only", nargs="+", choices=FAMILIES, default=list(FAMILIES))
-    parser.add_argument("--seed", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=400)
     options = parser.parse_args()
     print_plans(options)
     print_more_samples(options)

@@ -23,8 +23,6 @@ constexpr int shortest_for_windows = 4 * widest_window;
 constexpr double link_tests = 6;
 //! Whatever the lags show, it wants this rate from the whole band.
 constexpr double least_rate = 1e-5;
-//! Without a link, N times that rate has this variance for each bin of Hann segments.
-constexpr double rate_variance = 0.4;
 //! A short record's automatic segments are about this share of it.
 constexpr double automatic_share = 1.0 / 16;
 
@@ -45,11 +43,17 @@ Eigen::ArrayXd kept_energies(const link_profile& link, int length)
 
 } // namespace
 
+int likely_length(int channels, double samples)
+{
+    return static_cast<int>(std::clamp<double>(
+        automatic_share * samples, min_segment_length, preferred_length(channels, {})));
+}
+
 error_model::error_model(const std::vector<link_profile>& links,
                          const std::vector<measured_rival>& measured,
                          int channels,
                          const frequency_grid& grid)
-    : d_grid(grid), d_preferred_length(preferred_length(channels, {}))
+    : d_grid(grid), d_channels(channels)
 {
     const double chance =
         settings{}.alpha / (0.5 * channels * (channels - 1)) / link_tests;
@@ -138,8 +142,7 @@ double error_model::miss_chance(const Eigen::ArrayXd& energy_within, double samp
         }
     }
     const double rate = -std::log1p(-energy_within[energy_within.size() - 1]);
-    const double bins = std::max<double>(
-        d_grid.length, std::min<double>(d_preferred_length, automatic_share * samples));
+    const int bins = std::max(d_grid.length, likely_length(d_channels, samples));
     const double variance = (rate_variance * bins + 2 * rate * samples) / scale;
     return std::max(chance,
                     normal_cdf((least_rate - rate) * samples / std::sqrt(variance)));

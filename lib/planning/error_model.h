@@ -8,6 +8,12 @@
 
 namespace gr::chowliu {
 
+//! Without a link, N times a pair's rate has this variance for each bin of Hann segments.
+constexpr double rate_variance = 0.4;
+
+//! About the segment length that the estimator chooses for short links.
+int likely_length(int channels, double samples);
+
 //! A rival whose margin had this standard error after this many samples.
 struct measured_rival {
     double margin = 0;
@@ -42,7 +48,7 @@ private:
     double miss_chance(const Eigen::ArrayXd& energy_within, double samples) const;
 
     frequency_grid d_grid;
-    int d_preferred_length;
+    int d_channels;
     std::vector<double> d_thresholds; //!< that the energy of 1, 2, 4, ... lags must pass
     std::vector<Eigen::ArrayXd> d_energies;
     std::vector<contest> d_contests;

@@ -3,7 +3,9 @@
 
 #include "inference/spanning_forest.h"
 #include "latent/tree_growth.h"
+#include "planning/error_model.h"
 #include "planning/least_samples.h"
+#include "support/distributions.h"
 #include "support/refuse.h"
 
 #include <cmath>
@@ -19,6 +21,41 @@ constexpr double typical_threshold = 4.2;
 constexpr int fewest_bins = 16;
 constexpr int most_bins = 256;
 constexpr double fewest_samples = 128;
+//! Hidden nodes are sought only where the tree test finds a partial rate this many
+//! standard errors above a share of the path's weaker leg.
+constexpr double misfit_threshold = 3.5;
+constexpr double clean_share = 0.005;
+//! The share where segments were weighted down, as chance does to short ones. The test
+//! never asks for more than this share of a nat.
+constexpr double rough_share = 0.03;
+//! Of a record with few segments it asks more, by this length over theirs.
+constexpr double sharp_length = 128;
+constexpr double short_record_lengths = 34;
+
+//! What is left between two inputs, given the one that the inputs' own tree puts between.
+struct misfit_rate {
+    double partial = 0;
+    double leg = 0;
+
+    double tolerated(double share) const { return std::min(share * leg, rough_share); }
+    bool operator<(const misfit_rate& other) const
+    {
+        return partial - tolerated(clean_share) <
+               other.partial - other.tolerated(clean_share);
+    }
+
+    //! In standard errors, by how much it passes the tree test.
+    double score(const frequency_grid& grid, double samples) const
+    {
+        const bool is_short = samples < short_record_lengths * grid.length;
+        const double blur = is_short ? std::max(1.0, sharp_length / grid.length) : 1;
+        const double excess =
+            partial - blur * tolerated(blur > 1 ? rough_share : clean_share);
+        const double null = rate_variance * grid.length / grid.information_scale();
+        return (excess * samples - misfit_threshold * std::sqrt(null)) /
+               std::sqrt(null + 2 * partial * samples / grid.information_scale());
+    }
+};
 
 //! The method itself, run on coherences that are free of noise.
 class exact_quartets
@@ -77,7 +114,53 @@ public:
         return count;
     }
 
+    //! The clearest misfit of each tree that holds one of \p behind_hidden.
+    std::vector<misfit_rate> misfits(const std::vector<int>& behind_hidden) const
+    {
+        std::vector<weighted_pair> candidates;
+        for (const auto& [pair, coherence] : d_coherences) {
+            candidates.push_back(
+                { d_mi(pair.first, pair.second), pair.first, pair.second });
+        }
+        const forest tree =
+            max_weight_forest(d_coherency.channels, std::move(candidates));
+        std::map<int, misfit_rate> clearest;
+        for (const int input : behind_hidden) {
+            clearest[tree.root[input]] = {};
+        }
+        for (int via = 0; via < tree.nodes(); ++via) {
+            const auto best = clearest.find(tree.root[via]);
+            for (const int a : tree.neighbours[via]) {
+                for (const int b : tree.neighbours[via]) {
+                    if (a < b && best != clearest.end()) {
+                        best->second = std::max(best->second, misfit(a, via, b));
+                    }
+                }
+            }
+        }
+        std::vector<misfit_rate> found;
+        found.reserve(clearest.size());
+        for (const auto& [root, rate] : clearest) {
+            found.push_back(rate);
+        }
+        return found;
+    }
+
 private:
+    // In a tree the phases agree, so the sizes of the coherencies are enough.
+    misfit_rate misfit(int a, int via, int b) const
+    {
+        const auto between = [&](int one, int other) -> Eigen::ArrayXd {
+            return d_coherences.at(std::minmax(one, other)).cast<double>();
+        };
+        const Eigen::ArrayXd first = between(a, via);
+        const Eigen::ArrayXd second = between(via, b);
+        const Eigen::ArrayXd partial =
+            (between(a, b).sqrt() - (first * second).sqrt()).square() /
+            ((1 - first) * (1 - second)).max(std::numeric_limits<float>::epsilon());
+        return { -(1 - partial).log().mean(), std::min(d_mi(a, via), d_mi(via, b)) };
+    }
+
     std::map<node_pair, Eigen::ArrayXf> d_coherences;
     Eigen::ArrayXXd d_mi;
     coherency_matrix d_coherency;
@@ -104,7 +187,31 @@ double samples_for_hidden_nodes(const network_model& model,
         return quartets.hidden_nodes_shown(samples) == hidden;
     });
     const double margin = std::sqrt(2 * std::log(static_cast<double>(hidden) / delta));
-    return even_odds * std::pow(1 + margin / typical_threshold, 2);
+    const double samples = even_odds * std::pow(1 + margin / typical_threshold, 2);
+
+    std::vector<int> behind_hidden;
+    for (const network_link& link : model.links()) {
+        if (const auto [low, high] = std::minmax(link.source, link.target);
+            low < channels && high >= channels) {
+            behind_hidden.push_back(low);
+        }
+    }
+    const std::vector<misfit_rate> misfits = quartets.misfits(behind_hidden);
+    const auto is_sought = [&](double count) {
+        const frequency_grid automatic{ likely_length(channels, count), grid.is_complex };
+        double chance = 0;
+        for (const misfit_rate& rate : misfits) {
+            chance += normal_cdf(
+                -std::min(rate.score(grid, count), rate.score(automatic, count)));
+        }
+        return chance <= delta;
+    };
+    if (!is_sought(most_samples)) {
+        refuse(
+            "no record shows the hidden nodes: a channel hears one so much better than "
+            "the others do that it passes for that node");
+    }
+    return std::max(samples, least_samples(fewest_samples, is_sought));
 }
 
 } // namespace gr::chowliu

@@ -32,6 +32,7 @@ def assert_fits(benchmark_module):
     {"channels": 7, "snr_db": 0, "delays": 250, "edges": [(i, i + 1) for i in range(6)]},
     {"channels": 2, "snr_db": 0, "delays": 6000},
     {"channels": 5, "snr_db": -4, "hidden": 1},
+    {"channels": 8, "snr_db": -3, "hidden": 1, "taps": 8},
 ])
 def test_a_plan_for_a_network(assert_fits, settings):
     network = Network(seed=7, **settings)
@@ -113,6 +114,8 @@ def test_duplicates_that_tie_with_nothing_leave_other_doubts_their_samples():
     (Network(3), {"weakest_snr_db": 0}, TypeError, "its own links"),
     (Network(3, edges=[]), {}, ValueError, "no link"),
     (Network(2, hidden=1, edges=[(2, 0), (2, 1)]), {}, ValueError, "three branches"),
+    (Network(3, hidden=1, edges=[(3, 0), (3, 1), (3, 2)], snr_db=[19, 0, 0], taps=1),
+     {}, ValueError, "passes for that node"),
     (chowliu.estimate(Network(4, hidden=1).generate(8192)), {}, ValueError, "not_a_tree"),
 ])
 def test_what_cannot_be_planned_is_named(model, keywords, error, message):
