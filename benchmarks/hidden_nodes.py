@@ -137,7 +137,7 @@ LARGE_CASES = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=100, help="a tenth of them at 256 inputs")
+    parser.add_argument("--trials", type=int, default=40, help="a tenth of them at 256 inputs")
     parser.add_argument("--samples", type=int, default=65536)
     parser.add_argument("--seed", type=int, default=1000)
     options = parser.parse_args()
