@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "planning/error_model.h"
 
+#include "supervision/segment_length.h"
 #include "support/distributions.h"
 #include "support/fft.h"
 
@@ -16,8 +17,14 @@ namespace {
 constexpr std::size_t rivals_per_end = 4;
 //! The link test looks at up to this many adjacent lags, and at all of them together.
 constexpr int widest_window = 16;
+//! In shorter segments it looks only at all of them together.
+constexpr int shortest_for_windows = 4 * widest_window;
 //! It shares alpha among this many kinds of test.
 constexpr double link_tests = 6;
+//! Whatever the lags show, it wants this rate from the whole band.
+constexpr double least_rate = 1e-5;
+//! A short record's automatic segments are about this share of it.
+constexpr double automatic_share = 1.0 / 16;
 
 //! The share of a coherence that Hann segments lose, for each squared sample of lag.
 double blur(int length) { return std::pow(two_pi / length, 2) / 3; }
@@ -36,11 +43,17 @@ Eigen::ArrayXd kept_energies(const link_profile& link, int length)
 
 } // namespace
 
+int likely_length(int channels, double samples)
+{
+    return static_cast<int>(std::clamp<double>(
+        automatic_share * samples, min_segment_length, preferred_length(channels, {})));
+}
+
 error_model::error_model(const std::vector<link_profile>& links,
                          const std::vector<measured_rival>& measured,
                          int channels,
                          const frequency_grid& grid)
-    : d_grid(grid)
+    : d_grid(grid), d_channels(channels)
 {
     const double chance =
         settings{}.alpha / (0.5 * channels * (channels - 1)) / link_tests;
@@ -118,7 +131,8 @@ double error_model::miss_chance(const Eigen::ArrayXd& energy_within, double samp
     double chance = 1;
     for (std::size_t i = 0; i < d_thresholds.size(); ++i) {
         const int width = 1 << i;
-        if (width <= widest_window || i + 1 == d_thresholds.size()) {
+        if ((width <= widest_window && d_grid.length >= shortest_for_windows) ||
+            i + 1 == d_thresholds.size()) {
             const double energy = energy_within[std::min(static_cast<Eigen::Index>(i),
                                                          energy_within.size() - 1)];
             const double mean =
@@ -127,7 +141,11 @@ double error_model::miss_chance(const Eigen::ArrayXd& energy_within, double samp
                 chance, normal_cdf(std::sqrt(2 * d_thresholds[i]) - std::sqrt(2 * mean)));
         }
     }
-    return chance;
+    const double rate = -std::log1p(-energy_within[energy_within.size() - 1]);
+    const int bins = std::max(d_grid.length, likely_length(d_channels, samples));
+    const double variance = (rate_variance * bins + 2 * rate * samples) / scale;
+    return std::max(chance,
+                    normal_cdf((least_rate - rate) * samples / std::sqrt(variance)));
 }
 
 double error_model::failure_chance(double samples) const
