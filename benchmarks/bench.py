@@ -64,7 +64,7 @@ class Record:
         return {(edge.a, edge.b) for edge in result.edges} == self.truth
 
 
-def timed(job: Callable[[], Any], runs: int = 3, patience: float = 1.0) -> tuple[float, Any]:
+def timed(job: Callable[[], Any], runs: int = 20, patience: float = 1.0) -> tuple[float, Any]:
     """The shortest of `runs` runs, fewer once `patience` seconds have passed, and a result."""
     times: list[float] = []
     while len(times) < runs and sum(times) < patience:
@@ -128,7 +128,7 @@ class Bench:
         length = min(method.length(channels), samples // 8)
         # Past 256 channels a run takes many seconds, so only the largest batch is tried.
         return max(
-            record.rate(timed(lambda: numpy_tree(record.x, length, method.welch, batch), 2, 0.3)[0])
+            record.rate(timed(lambda: numpy_tree(record.x, length, method.welch, batch), 5, 0.3)[0])
             for batch in (BATCHES if channels <= 256 else BATCHES[-1:])
         )
 

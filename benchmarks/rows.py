@@ -59,7 +59,7 @@ def layout(bench: Bench, channels: int, method: Method, name: str) -> Outcome:
 
 def short(bench: Bench, channels: int, samples: int) -> Outcome:
     record = bench.record(channels, samples=samples, snr_db=10)
-    seconds, result = timed(lambda: chowliu.estimate(record.x), runs=20)
+    seconds, result = timed(lambda: chowliu.estimate(record.x))
     peer = record.rate(1) / bench.numpy(record, DEFAULT)
     return Outcome(1e3 * seconds, "ms", {"NumPy": 1e3 * peer}, right=record.matches(result))
 
@@ -148,7 +148,7 @@ def drain(sources: list[Any], sink: Any, subscriber: Any = None) -> Any:
 
 
 def flowgraph(bench: Bench, channels: int, method: Method, interleaved: bool) -> Outcome:
-    record = bench.record(channels, samples=2 * bench.length(channels))
+    record = bench.record(channels, samples=4 * bench.length(channels))
     sources = write_streams(bench, record.x, interleaved)
     make = partial(chowliu.topology_sink_c, channels, 1, interleaved, **method.settings(channels))
     seconds, sink = timed(lambda: drain(sources(), make()))
