@@ -98,6 +98,12 @@ void convert(const char* in,
             out, reinterpret_cast<const std::int16_t*>(in), 1, count);
     } else if (for_volk && std::is_same_v<T, std::int8_t>) {
         volk_8i_s32f_convert_32f(out, reinterpret_cast<const std::int8_t*>(in), 1, count);
+    } else if (map.is_plain() && std::is_same_v<T, float>) {
+#pragma GCC unroll 4
+        for (index_t n = 0; n < samples; ++n) {
+            std::memcpy(out + n * Width, in + n * stride, packed);
+            __builtin_prefetch(in + (n + samples) * stride);
+        }
     } else if (stride == packed) {
         convert_strided<T, Width>(in, packed, samples, map, out); // vectorises
     } else {
