@@ -3,89 +3,15 @@
 
 #include "inference/infer.h"
 #include "planning/more_samples.h"
-#include "supervision/segment_length.h"
+#include "resources.h"
 #include "support/raise_flag.h"
 #include "support/refuse.h"
-
-#include <sched.h>
 
 namespace gr::chowliu {
 namespace {
 
-constexpr double gibibyte = 1 << 30;
-// The ring may grow to this to bridge delays and gaps.
-constexpr double most_history_bytes = 4 * gibibyte;
-// A retune's tag can come before the tuner has moved.
-constexpr double settling_seconds = 0.01;
-constexpr index_t least_settling = 8192;
 // A tree summed over two networks need be neither.
 constexpr double mixed_confidence = 0.5;
-
-int usable_cores()
-{
-#ifdef __linux__
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) {
-        return CPU_COUNT(&allowed);
-    }
-#endif
-    return static_cast<int>(std::thread::hardware_concurrency());
-}
-
-int thread_count(int channels, const settings& options)
-{
-    // With fewer inputs a thread's share of a block is done before another has heard.
-    constexpr int channels_per_thread = 4;
-    constexpr int most_threads = 8;
-    return options.threads > 0 ? options.threads
-                               : std::max(1,
-                                          std::min({ channels / channels_per_thread,
-                                                     usable_cores(),
-                                                     most_threads }));
-}
-
-//! How far apart inputs may be.
-index_t reach(int channels, sample_kind kind)
-{
-    const double sample_bytes = sizeof(float) * (kind == sample_kind::complex ? 2 : 1);
-    return std::min(max_delay,
-                    static_cast<index_t>(most_history_bytes / sample_bytes / channels));
-}
-
-alignment delayed_by(const std::vector<index_t>& delays, int channels)
-{
-    alignment tracks(channels);
-    for (std::size_t channel = 0; channel < delays.size(); ++channel) {
-        tracks[channel].delay = static_cast<double>(delays[channel]);
-    }
-    return tracks;
-}
-
-void check(int channels, sample_kind kind, const settings& options)
-{
-    options.validate(channels, kind);
-    const segmentation cut(
-        channels,
-        { preferred_length(channels, options), kind == sample_kind::complex },
-        options.method);
-    if (const double needed = memory_needed(channels, cut, options.horizon) / gibibyte;
-        needed > max_memory_gib) {
-        refuse("{} channels at a segment_length of {} need {:.0f} GiB, but the limit is "
-               "{} GiB; use shorter segments or fewer channels",
-               channels,
-               cut.grid.length,
-               std::ceil(needed),
-               max_memory_gib);
-    }
-    if (const index_t apart =
-            offset_range(delayed_by(options.delays, channels), 0).size();
-        apart > reach(channels, kind)) {
-        refuse("delays lie {} samples apart, but the limit for {} channels is {}",
-               apart,
-               channels,
-               reach(channels, kind));
-    }
-}
 
 bool is_enough(const reading& now)
 {
@@ -128,55 +54,6 @@ void estimator::impl::start_afresh(flag_code cause, const flag& event)
 {
     supervisor.start_afresh(samples, 0, delayed_by(options.delays, samples.channels()));
     raise(supervisor.events, cause, event);
-}
-
-void estimator::impl::hear_radios()
-{
-    const index_t position = samples.position();
-    const radio_news news = radios.take_news(position, options.sample_rate);
-    const index_t limit = reach(samples.channels(), kind());
-    const auto too_far = [&](index_t apart) {
-        return flag{ {},
-                     position,
-                     { static_cast<double>(apart), static_cast<double>(limit) } };
-    };
-    if (!news.delays.empty() && options.delays.empty()) {
-        const alignment hint = delayed_by(news.delays, samples.channels());
-        if (const index_t apart = offset_range(hint, 0).size(); apart > limit) {
-            raise(supervisor.events, flag_code::out_of_reach, too_far(apart));
-        } else {
-            supervisor.start_afresh(samples, 0, hint);
-        }
-    }
-    if (!news.lost.empty()) {
-        flag event{ {},
-                    position,
-                    { static_cast<double>(
-                        *std::max_element(news.lost.begin(), news.lost.end())) } };
-        interval ends{ history::never, 0 };
-        for (int channel = 0; channel < samples.channels(); ++channel) {
-            const index_t end = samples.end(channel) + news.lost[channel];
-            ends = { std::min(ends.first, end), std::max(ends.end, end) };
-            if (news.lost[channel] > 0) {
-                event.channels.push_back(channel);
-            }
-        }
-        raise(supervisor.events, flag_code::overflow, event);
-        if (ends.size() > limit) {
-            start_afresh(flag_code::out_of_reach, too_far(ends.size()));
-        } else {
-            samples.add_gap(news.lost);
-        }
-    }
-    if (!news.retuned.empty()) {
-        const double settling =
-            std::min(settling_seconds * radios.sample_rate(options.sample_rate),
-                     static_cast<double>(max_delay));
-        supervisor.start_afresh(samples,
-                                std::max(least_settling, static_cast<index_t>(settling)),
-                                delays_only(supervisor.tracks(), samples.end()));
-        raise(supervisor.events, flag_code::retuned, { news.retuned, position, {} });
-    }
 }
 
 index_t estimator::impl::advance()
@@ -233,7 +110,7 @@ void estimator::impl::require_enough(bool has_enough) const
 
 estimator::estimator(int channels, sample_kind kind, const chowliu::settings& settings)
 {
-    check(channels, kind, settings);
+    check_size(channels, kind, settings);
     d_impl = std::make_unique<impl>();
     d_impl->options = settings;
     d_impl->pool = std::make_unique<thread_pool>(thread_count(channels, settings));
@@ -285,7 +162,7 @@ void estimator::restart()
 
 void estimator::configure(const chowliu::settings& settings)
 {
-    check(channels(), kind(), settings);
+    check_size(channels(), kind(), settings);
     impl& self = *d_impl;
     const auto shape = [](const chowliu::settings& options) {
         return std::tuple(options.method,

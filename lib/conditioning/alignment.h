@@ -59,6 +59,15 @@ struct track {
 
 using alignment = std::vector<track>;
 
+inline alignment delayed_by(const std::vector<index_t>& delays, int channels)
+{
+    alignment tracks(channels);
+    for (std::size_t channel = 0; channel < delays.size(); ++channel) {
+        tracks[channel].delay = static_cast<double>(delays[channel]);
+    }
+    return tracks;
+}
+
 //! The least and the greatest read offset at \p time, as first and end.
 inline interval offset_range(const alignment& tracks, index_t time)
 {

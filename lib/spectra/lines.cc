@@ -1,44 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "spectra/lines.h"
 
-#include "spectra/long_spectrum.h"
-#include "support/order_statistics.h"
-
 #include <set>
 
 namespace gr::chowliu {
 namespace {
 
-// A tone's main lobe ends within 2 bins of the long spectrum. Its surroundings are taken
-// close by, so that 50 Hz harmonics at 48 kS/s do not hide each other.
-constexpr int side_first = 3;
-constexpr int side_bins = 12;
-
-// In shorter records a resonance is as narrow as a tone, so more is asked.
-constexpr double resolving_samples = 8192;
-constexpr index_t fewest_samples = 128;
-// A bin is spoilt where a tone leaks in at this share of what else it holds.
-constexpr double harmful_leak = 0.02;
-// Drift is an eighth of the lowest bin that holds this many times the power of the rest.
-constexpr float drift_share = 2;
-// A tone that is this many times all else in its bin may spoil bins far from it.
-constexpr double dominant = 100;
-constexpr int widest_leak = 16;
+constexpr int side_first = 3; // beyond a tone's main lobe
 constexpr int bins_around = 8;
 // Bounds the list for a tone that wanders for days; its bins are covered regardless.
 constexpr std::size_t most_tones = 1024;
-
-//! Noise passes this multiple of the median around it in under one spectrum in 1000.
-double least_prominence(double surveys)
-{
-    return 1 + 25 / surveys + 10 / std::sqrt(surveys);
-}
-
-double hann_leak(double bins_away)
-{
-    const double far = two_pi / 2 * bins_away * (bins_away * bins_away - 1);
-    return bins_away < 1.25 ? 1 : 1 / (far * far);
-}
 
 } // namespace
 
@@ -46,7 +17,7 @@ line_map::line_map(int channels, const frequency_grid& grid)
     : d_grid(grid),
       d_tones(channels),
       d_masks(channels, std::vector<char>(grid.bins())),
-      d_averages(channels)
+      d_finders(channels)
 {
 }
 
@@ -55,97 +26,9 @@ void line_map::survey(const history& samples,
                       const track& clock,
                       const interval& span)
 {
-    if (span.size() < fewest_samples) {
-        return;
-    }
-    const int length = fft::quick_length(static_cast<int>(span.size()));
-    const complex_buffer values = read_tapered(
-        samples, channel, clock, span, static_cast<int>(span.size() / 2), length);
-    complex_buffer spectrum(length);
-    fft(length).forward(values.data(), spectrum.data());
-    average& mean = d_averages[channel];
-    if (mean.count == averaged_surveys || mean.power.size() != length) {
-        mean = { Eigen::ArrayXf::Zero(length), 0 };
-    }
-    const auto power = as_array(spectrum).abs2();
-    mean.power += power / std::max(power.mean(), std::numeric_limits<float>::min());
-    ++mean.count;
-    find_tones(channel, span.size());
-}
-
-void line_map::find_tones(int channel, index_t samples)
-{
-    const Eigen::ArrayXf& power = d_averages[channel].power;
-    const auto length = static_cast<int>(power.size());
-    const double prominence = least_prominence(d_averages[channel].count);
-    const auto at = [&](int bin) { return power[(bin + length) % length]; };
-
-    constexpr int floor_width = 32;
-    const Eigen::ArrayXf floor = local_floor(power, floor_width);
-    const double needed =
-        prominence * std::max(1.0, resolving_samples / static_cast<double>(samples));
-    const frequency_grid fine{ length, d_grid.is_complex };
-    // Drift is to the lowest bins what a tone is to others: the same in every segment.
-    const int per_bin = length / d_grid.length;
-    const auto power_between = [&](int first, int last) {
-        return power.segment(first, last - first).sum() +
-               power.segment(length - last, last - first).sum();
-    };
-    if (const int slow = std::max(side_first, per_bin / 8);
-        per_bin >= 4 * slow &&
-        power_between(0, slow) > drift_share * power_between(slow, per_bin)) {
-        const double around = power_between(per_bin, 2 * per_bin) / (2.0 * per_bin) +
-                              std::numeric_limits<float>::min();
-        add(channel,
-            { 0, power_between(0, slow) / around / static_cast<double>(samples) });
-    }
-    // A tone on a resonance leaks into bins far quieter than its surroundings.
-    const auto strength_to_cover = [&](int bin, double height) {
-        for (int away = widest_leak; away > 1; --away) {
-            for (const int side : { -1, 1 }) {
-                const index_t there =
-                    (bin + length + side * away * per_bin % length) % length;
-                if (height * d_grid.length * hann_leak(away) >
-                    harmful_leak *
-                        floor[std::min(there / floor_width, floor.size() - 1)]) {
-                    return harmful_leak / d_grid.length / hann_leak(away + 1);
-                }
-            }
-        }
-        return 0.0;
-    };
-    const int end = std::min(fine.bins(), length - side_first + 1);
-    for (int bin = side_first; bin < end; ++bin) {
-        const float peak = power[bin];
-        if (peak < (1 + prominence / 3) *
-                       floor[std::min<index_t>(bin / floor_width, floor.size() - 1)] ||
-            peak <= at(bin - 1) || peak < at(bin + 1)) {
-            continue;
-        }
-        float around = std::numeric_limits<float>::min();
-        for (const int side : { -1, 1 }) {
-            std::array<float, side_bins> neighbours{};
-            for (int n = 0; n < side_bins; ++n) {
-                neighbours[n] = at(bin + side * (side_first + n));
-            }
-            around = std::max(
-                around, select_rank(neighbours.begin(), neighbours.end(), side_bins / 2));
-        }
-        if (peak > needed * around) {
-            const double below = std::sqrt(at(bin - 1));
-            const double above = std::sqrt(at(bin + 1));
-            const double fraction =
-                2 * (above - below) / (below + 2 * std::sqrt(peak) + above);
-            const double strength =
-                static_cast<double>(peak) / around / static_cast<double>(samples);
-            add(channel,
-                { fine.frequency(bin) + fraction / length,
-                  strength * d_grid.length > dominant
-                      ? std::max(
-                            strength,
-                            strength_to_cover(bin, peak / static_cast<double>(samples)))
-                      : strength });
-        }
+    for (const tone& found :
+         d_finders[channel].survey(samples, channel, clock, span, d_grid)) {
+        add(channel, found);
     }
 }
 
@@ -166,7 +49,7 @@ void line_map::add(int channel, const tone& found)
     const double centre = found.frequency * length;
     const auto nearest = static_cast<int>(std::lround(centre));
     for (int bin = nearest - widest_leak; bin <= nearest + widest_leak; ++bin) {
-        if (found.strength * length * hann_leak(std::abs(bin - centre)) > harmful_leak) {
+        if (found.spoils(std::abs(bin - centre), length)) {
             const int wrapped = (bin % length + length) % length;
             d_masks[channel][wrapped < d_grid.bins() ? wrapped : length - wrapped] = 1;
         }

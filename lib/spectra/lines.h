@@ -3,6 +3,7 @@
 
 #include "spectra/coherency.h"
 #include "spectra/segmenter.h"
+#include "spectra/tone_finder.h"
 
 #include <vector>
 
@@ -11,14 +12,11 @@ namespace gr::chowliu {
 /*!
  * The tones in each input, and the bins that they reach.
  *
- * A tone carries no information, yet makes any two inputs that share it coherent. Tones
- * are found in one long spectrum, in which even a narrow modulated signal is broad.
+ * A tone carries no information, yet makes any two inputs that share it coherent.
  */
 class line_map
 {
 public:
-    static constexpr int averaged_surveys = 16;
-
     line_map() = default;
     line_map(int channels, const frequency_grid& grid);
 
@@ -28,8 +26,7 @@ public:
         return index_t{ 2 } * cut.block();
     }
 
-    //! Adds the tones that \p channel holds during the times \p span. Surveys are
-    //! averaged in runs of averaged_surveys, which finds ever fainter tones.
+    //! Adds the tones that \p channel holds during the times \p span.
     void
     survey(const history& samples, int channel, const track& clock, const interval& span);
     void add(const line_map& other);
@@ -53,39 +50,16 @@ public:
     template <class Archive>
     void serialize(Archive& archive)
     {
-        archive(d_grid, d_tones, d_masks, d_averages);
+        archive(d_grid, d_tones, d_masks, d_finders);
     }
 
 private:
-    struct tone {
-        double frequency = 0;
-        double strength = 0; //!< its power over the density around it
-
-        template <class Archive>
-        void serialize(Archive& archive)
-        {
-            archive(frequency, strength);
-        }
-    };
-
-    struct average {
-        Eigen::ArrayXf power;
-        int count = 0;
-
-        template <class Archive>
-        void serialize(Archive& archive)
-        {
-            archive(power, count);
-        }
-    };
-
-    void find_tones(int channel, index_t samples);
     void add(int channel, const tone& found);
 
     frequency_grid d_grid;
     std::vector<std::vector<tone>> d_tones;
     std::vector<std::vector<char>> d_masks;
-    std::vector<average> d_averages;
+    std::vector<tone_finder> d_finders;
 };
 
 } // namespace gr::chowliu

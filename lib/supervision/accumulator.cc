@@ -176,7 +176,7 @@ void accumulator::check_lines(const workspace& work)
     const evidence seen(&sums, nullptr, inputs.cut);
     // A faint tone hardly moves a link, but in time it would join inputs that have none.
     const bool looks_closely =
-        d_line_checks++ < line_map::averaged_surveys && !monitor.links().spans();
+        d_line_checks++ < tone_finder::averaged_surveys && !monitor.links().spans();
     work.pool.for_each(work.channels(), [&](int channel, int /*thread*/) {
         const track& clock = inputs.tracks[channel];
         const index_t oldest = work.samples.oldest() - clock.offset_at(d_cursor) + 2;

@@ -68,11 +68,16 @@ private:
     void take_block(const workspace& work);
     void explain_alarm(const workspace& work);
     void carry_on_mixed(const workspace& work, const calibration& fresh);
-    void review(const workspace& work);
     void admit_revived(const workspace& work);
-    void schedule_review(const workspace& work);
     bool holds_whole_past(const workspace& work) const;
     std::vector<index_t> indices_at(index_t time) const;
+
+    void schedule_review(const workspace& work);
+    void review(const workspace& work);
+    void review_at_end(const workspace& work);
+    index_t since_start(const workspace& work) const;
+    index_t oldest_for_review(const workspace& work) const;
+
     void read_steady(const workspace& work, reading& now) const;
 
     warm_up d_warm_up;
