@@ -159,7 +159,7 @@ def print_more_samples(options: argparse.Namespace) -> None:
         while more and estimator.position + more < 1 << 20:
             estimator.push(network.generate(more))
             result = estimator.result()
-            more, count = result.more_samples, count + 1
+            more, count = result.more_samples or 0, count + 1
         if result.confidence < 0.95:
             silent += 1
         elif count > 0:
