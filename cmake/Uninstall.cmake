@@ -8,6 +8,15 @@ file(STRINGS install_manifest.txt installed ENCODING UTF-8)
 list(TRANSFORM installed PREPEND "$ENV{DESTDIR}")
 execute_process(COMMAND ${CMAKE_COMMAND} -E rm -f ${installed} COMMAND_ERROR_IS_FATAL ANY)
 
+# The module's own folders go too, unless somebody has put files of their own there.
+foreach(file IN LISTS installed)
+    get_filename_component(folder ${file} DIRECTORY)
+    file(GLOB others ${folder}/*)
+    if(folder MATCHES "/(gnuradio-)?chowliu$" AND NOT others)
+        file(REMOVE_RECURSE ${folder})
+    endif()
+endforeach()
+
 # Python leaves caches in the package's folder, and would import it even when empty.
 list(FILTER installed INCLUDE REGEX "/gnuradio/chowliu/__init__\\.py$")
 foreach(file IN LISTS installed)
