@@ -103,12 +103,7 @@ void estimator::save(std::ostream& stream) const
     std::ostringstream contents;
     cereal::PortableBinaryOutputArchive archive(contents);
     archive(channels(), kind(), self.options);
-    archive(self.samples,
-            self.converter,
-            self.radios,
-            self.supervisor,
-            self.is_finished,
-            self.wanted);
+    archive(self);
     const std::string bytes = contents.str();
 
     stream << signature;
@@ -154,12 +149,7 @@ try {
     archive(channels, kind, options);
     estimator loaded(channels, kind, options);
     impl& self = *loaded.d_impl;
-    archive(self.samples,
-            self.converter,
-            self.radios,
-            self.supervisor,
-            self.is_finished,
-            self.wanted);
+    archive(self);
     return loaded;
 } catch (const cereal::Exception&) {
     refuse("the saved state is damaged: it is cut short");

@@ -39,6 +39,12 @@ struct estimator::impl {
     void take(index_t count, const std::function<void(const interval&)>& append);
     index_t fewest_samples() const;
     void require_enough(bool has_enough) const;
+
+    template <class Archive>
+    void serialize(Archive& archive)
+    {
+        archive(samples, converter, radios, supervisor, is_finished, wanted);
+    }
 };
 
 } // namespace gr::chowliu

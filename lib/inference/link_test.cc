@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "inference/link_test.h"
 
+#include "inference/thresholds.h"
 #include "kernels/readout_kernels.h"
 #include "support/distributions.h"
 
@@ -11,10 +12,7 @@ namespace {
 
 // No dependence among bins can fake this many standard deviations.
 constexpr double beyond_doubt = 200;
-// Tones too faint to find give independent inputs up to this rate, over the whole band.
-constexpr double least_rate = 1e-5;
 constexpr int fewest_parts = 4;
-constexpr std::array<int, 3> window_lengths{ 1, 4, 16 };
 // Theory is let stand while the measured noise is within its own scatter of it.
 constexpr double usual_mean_excess = 1.05;
 constexpr double usual_variance_excess = 1.4;
@@ -74,7 +72,7 @@ link_test::link_test(const evidence& seen,
     const bool whole_band =
         d_bandwidth > most_of_the_band * coherency.grid.information_scale();
     d_tests_lags = coherency.windowed && whole_band &&
-                   coherency.grid.length >= 4 * window_lengths.back();
+                   coherency.grid.length >= thresholds::shortest_for_lag_windows;
 }
 
 double link_test::false_link_chance(int a, int b)
@@ -95,8 +93,8 @@ double link_test::chance_for_pair(int a, int b)
                                              nullptr);
     const double bias = d_bandwidth * d_rates.bin_bias(a, b);
     const double shape = d_rates.shape() * d_bandwidth / d_rates.bandwidth();
-    if (d_bandwidth == 0 ||
-        rate - bias + 3 * bias / std::sqrt(shape) < least_rate * d_bandwidth) {
+    if (d_bandwidth == 0 || rate - bias + 3 * bias / std::sqrt(shape) <
+                                thresholds::least_link_rate * d_bandwidth) {
         return 1;
     }
     const double ratio = rate / bias;
@@ -134,7 +132,7 @@ double link_test::chance_by_lag(int a, int b)
                                                d_weights.noise_by_lag()[place]);
     }
     double chance = 1;
-    for (const int window : window_lengths) {
+    for (const int window : thresholds::lag_windows) {
         const int stride = std::max(1, window / 2);
         double most = 0;
         int places = 0;
@@ -145,7 +143,7 @@ double link_test::chance_by_lag(int a, int b)
                           places * gamma_tail(window * coherency.grid.information_scale(),
                                               most / window));
     }
-    return chance * window_lengths.size();
+    return chance * thresholds::lag_windows.size();
 }
 
 link_test::noise_excess link_test::measure_noise(int a, int b)

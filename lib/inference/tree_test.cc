@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "inference/tree_test.h"
 
+#include "inference/thresholds.h"
 #include "kernels/readout_kernels.h"
 #include "support/distributions.h"
 
@@ -15,16 +16,9 @@ constexpr double false_alarm_chance = 0.002;
 constexpr double least_share = 0.05;
 // ...and this rate, over the whole band.
 constexpr double least_rate = 1e-3;
-// A hidden node leaves at most 0.3 nats, however strong its links, and less beside a
-// receiver that hears it best. So this share of the weaker leg, or of a nat, is suspect.
-constexpr double suspect_share = 0.03;
-// Impulses, tones and carriers leave traces that large. Without any, this share is too.
-constexpr double clean_suspect_share = 0.005;
 // Pairs whose path and whose own rate are both lost in noise are not worth testing.
 constexpr double least_significance = 3;
 constexpr double fewest_segments = 4;
-// A short record forces segments shorter than this, which blur in proportion.
-constexpr double sharp_length = 128;
 constexpr double short_record_segments = 64;
 
 } // namespace
@@ -86,14 +80,16 @@ misfit misfitting_inputs(const ranking& pairs,
             }
             const double bias = bandwidth / (segments - 2);
             const double leg = std::min(rates.corrected(via, a), rates.corrected(b, via));
-            const double blur = segments < short_record_segments
-                                    ? std::max(1.0, sharp_length / coherency.grid.length)
-                                    : 1;
+            const double blur =
+                segments < short_record_segments
+                    ? std::max(1.0, thresholds::sharp_length / coherency.grid.length)
+                    : 1;
             const double excess =
                 partial_rate(coherency, a, b, via, weights.data()) - threshold * bias;
-            const double suspect =
-                std::min(suspect_share * bandwidth,
-                         (is_clean ? clean_suspect_share : suspect_share) * leg);
+            const double suspect = std::min(
+                thresholds::suspect_share * bandwidth,
+                (is_clean ? thresholds::clean_suspect_share : thresholds::suspect_share) *
+                    leg);
             if (excess > blur * std::max(0.0, suspect)) {
                 partners[a].emplace_back(
                     b,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "planning/error_model.h"
 
+#include "inference/thresholds.h"
 #include "supervision/segment_length.h"
 #include "support/distributions.h"
 #include "support/fft.h"
@@ -15,14 +16,8 @@ namespace {
 //! The strongest links beside an edge give its closest rivals; the last stands for the
 //! rest.
 constexpr std::size_t rivals_per_end = 4;
-//! The link test looks at up to this many adjacent lags, and at all of them together.
-constexpr int widest_window = 16;
-//! In shorter segments it looks only at all of them together.
-constexpr int shortest_for_windows = 4 * widest_window;
-//! It shares alpha among this many kinds of test.
-constexpr double link_tests = 6;
-//! Whatever the lags show, it wants this rate from the whole band.
-constexpr double least_rate = 1e-5;
+//! The link test shares alpha among this many kinds of test.
+constexpr double link_tests = 2 * thresholds::lag_windows.size();
 //! A short record's automatic segments are about this share of it.
 constexpr double automatic_share = 1.0 / 16;
 
@@ -131,7 +126,8 @@ double error_model::miss_chance(const Eigen::ArrayXd& energy_within, double samp
     double chance = 1;
     for (std::size_t i = 0; i < d_thresholds.size(); ++i) {
         const int width = 1 << i;
-        if ((width <= widest_window && d_grid.length >= shortest_for_windows) ||
+        if ((width <= thresholds::lag_windows.back() &&
+             d_grid.length >= thresholds::shortest_for_lag_windows) ||
             i + 1 == d_thresholds.size()) {
             const double energy = energy_within[std::min(static_cast<Eigen::Index>(i),
                                                          energy_within.size() - 1)];
@@ -144,8 +140,9 @@ double error_model::miss_chance(const Eigen::ArrayXd& energy_within, double samp
     const double rate = -std::log1p(-energy_within[energy_within.size() - 1]);
     const int bins = std::max(d_grid.length, likely_length(d_channels, samples));
     const double variance = (rate_variance * bins + 2 * rate * samples) / scale;
-    return std::max(chance,
-                    normal_cdf((least_rate - rate) * samples / std::sqrt(variance)));
+    return std::max(
+        chance,
+        normal_cdf((thresholds::least_link_rate - rate) * samples / std::sqrt(variance)));
 }
 
 double error_model::failure_chance(double samples) const

@@ -2,6 +2,7 @@
 #include "planning/hidden_plan.h"
 
 #include "inference/spanning_forest.h"
+#include "inference/thresholds.h"
 #include "latent/tree_growth.h"
 #include "planning/error_model.h"
 #include "planning/least_samples.h"
@@ -24,12 +25,7 @@ constexpr double fewest_samples = 128;
 //! Hidden nodes are sought only where the tree test finds a partial rate this many
 //! standard errors above a share of the path's weaker leg.
 constexpr double misfit_threshold = 3.5;
-constexpr double clean_share = 0.005;
-//! The share where segments were weighted down, as chance does to short ones. The test
-//! never asks for more than this share of a nat.
-constexpr double rough_share = 0.03;
-//! Of a record with few segments it asks more, by this length over theirs.
-constexpr double sharp_length = 128;
+//! A record of fewer segment lengths than this is short, and must show more.
 constexpr double short_record_lengths = 34;
 
 //! What is left between two inputs, given the one that the inputs' own tree puts between.
@@ -37,20 +33,25 @@ struct misfit_rate {
     double partial = 0;
     double leg = 0;
 
-    double tolerated(double share) const { return std::min(share * leg, rough_share); }
+    double tolerated(double share) const
+    {
+        return std::min(share * leg, thresholds::suspect_share);
+    }
     bool operator<(const misfit_rate& other) const
     {
-        return partial - tolerated(clean_share) <
-               other.partial - other.tolerated(clean_share);
+        return partial - tolerated(thresholds::clean_suspect_share) <
+               other.partial - other.tolerated(thresholds::clean_suspect_share);
     }
 
     //! In standard errors, by how much it passes the tree test.
     double score(const frequency_grid& grid, double samples) const
     {
         const bool is_short = samples < short_record_lengths * grid.length;
-        const double blur = is_short ? std::max(1.0, sharp_length / grid.length) : 1;
+        const double blur =
+            is_short ? std::max(1.0, thresholds::sharp_length / grid.length) : 1;
         const double excess =
-            partial - blur * tolerated(blur > 1 ? rough_share : clean_share);
+            partial - blur * tolerated(blur > 1 ? thresholds::suspect_share
+                                                : thresholds::clean_suspect_share);
         const double null = rate_variance * grid.length / grid.information_scale();
         return (excess * samples - misfit_threshold * std::sqrt(null)) /
                std::sqrt(null + 2 * partial * samples / grid.information_scale());
