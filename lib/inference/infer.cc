@@ -13,8 +13,6 @@ namespace {
 // Where the inputs form no tree, margins between pairs do not say which is a link.
 constexpr double misfit_confidence = 0.1;
 constexpr double misfit_edge_confidence = 0.5;
-// With fewer inputs, more than one tree can fit what an average reference leaves.
-constexpr int fewest_for_sure_reference = 12;
 
 Eigen::ArrayXXd reported_rates(const ranking& pairs)
 {
