@@ -159,6 +159,7 @@ def test_generated_cpp_builds_and_finds_the_tree(platform, source_dir, build_dir
     flags = subprocess.check_output(
         ["pkg-config", "--cflags", "--libs", "gnuradio-runtime", "spdlog"], text=True
     ).split()
+    flags += os.environ.get("LDFLAGS", "").split()  # how conda's linker finds its libraries
     library = build_dir / "lib"
     subprocess.run(
         [os.environ.get("CXX", "c++"), "-std=c++17", "graph.cpp", f"-I{source_dir / 'include'}",
