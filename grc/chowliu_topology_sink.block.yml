@@ -244,9 +244,12 @@ cpp_templates:
   declarations: chowliu::topology_sink_${type.suffix}::sptr ${id};
   make: |-
     <%
-        import json
+        import json, re
         def text(value):
-            return json.dumps(str(value), ensure_ascii=False)
+            # Newer GRC rewrites these Python spellings, even inside a string.
+            return re.sub(r"'|T(?=rue)|F(?=alse)|g(?=r[.]sizeof_)",
+                          lambda found: '\\%03o' % ord(found[0]),
+                          json.dumps(str(value), ensure_ascii=False))
         def truth(parameter):
             return {'True': 'true', 'False': 'false'}.get(str(parameter), parameter)
         def braces(items):
