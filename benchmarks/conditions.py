@@ -42,6 +42,7 @@ class Condition:
     real: bool = False
     roots: int = 1
     source: Source | None = None  # what a root carries, in place of noise
+    floor: float = 0.05  # the noise beside that
     star: bool = False
 
     def draw(self, *seed: int) -> tuple[Array, Edges]:
@@ -57,7 +58,7 @@ class Condition:
                 x[node] = normalised(x[node] + heard * 10 ** (rng.uniform(*self.snr_db) / 20))
                 edges.add((min(parent, node), max(parent, node)))
             elif self.source:
-                x[node] = normalised(self.source(rng, self.samples)) + 0.05 * x[node]
+                x[node] = normalised(self.source(rng, self.samples)) + self.floor * x[node]
         for fault in self.faults:
             x = fault(rng, x)
         return x.astype(np.float32 if self.real else np.complex64), edges
@@ -88,6 +89,13 @@ def narrow_fm(rng: Generator, samples: int) -> Array:
     deviation = normalised(voice) * 2.5e3 / 2.4e6
     modulated: Array = np.exp(2j * np.pi * np.cumsum(deviation + rng.uniform(-0.4, 0.4)))
     return modulated
+
+
+def slow_fsk(rng: Generator, samples: int) -> Array:
+    """4,800 baud at 2.4 MS/s, 4.5 kHz to either side."""
+    sides = np.repeat(rng.choice([-1, 1], samples // 500 + 1), 500)[:samples]
+    keyed: Array = np.exp(2j * np.pi * np.cumsum(sides * 4.5e3 / 2.4e6 + rng.uniform(-0.4, 0.4)))
+    return keyed
 
 
 def skew(most: int) -> Fault:
@@ -189,6 +197,13 @@ def leading_zeros(rng: Generator, x: Array) -> Array:
     return np.pad(x, ((0, 0), (24000, 0)))
 
 
+def outage(rng: Generator, x: Array) -> Array:
+    """One input is missing for a third of the record."""
+    start = rng.integers(x.shape[1] * 2 // 3)
+    x[0, start : start + x.shape[1] // 3] = np.nan
+    return x
+
+
 def by_part(shape: Callable[[Array], Array]) -> Fault:
     return lambda rng, x: shape(x.real) + 1j * shape(x.imag)
 
@@ -225,6 +240,7 @@ CONDITIONS = {
     "heavy-tailed noise": Condition((heavy_tails,)),
     "a calibration burst": Condition((calibration_burst,)),
     "24,000 zeros first": Condition((leading_zeros,)),
+    "a long outage": Condition((outage,), samples=131072),
     "8 bits, 3 in use": Condition((EIGHT_BITS,)),
     "a clipped input": Condition((clipped,)),
     "skew to 4,096": Condition((skew(4096),)),
@@ -241,6 +257,8 @@ CONDITIONS = {
     "packets to a star": Condition(source=packets(500, 10000), star=True),
     "packets, skew, carriers": Condition((skew(2048), carriers(1e-3)), source=packets(400, 4000)),
     "narrow FM": Condition(source=narrow_fm, channels=3, star=True, taps=1, samples=131072),
+    "narrow FM, no noise": Condition(source=narrow_fm, channels=4, star=True, taps=1, floor=0),
+    "slow FSK, carriers": Condition((carriers(0.01),), source=slow_fsk, channels=3, star=True),
     "average reference": Condition((average_reference,), channels=16, real=True),
     "three trees": Condition(roots=3, channels=9),
     "independent": Condition(roots=7),
@@ -249,5 +267,6 @@ CONDITIONS = {
     "independent, impulses": Condition((impulses(5),), roots=7),
     "independent QPSK, one clock": Condition(roots=7, source=psk()),
     "independent BPSK, one clock": Condition(roots=7, source=psk(2, 8)),
+    "independent slow FSK": Condition(roots=7, source=slow_fsk),
     "independent packets": Condition(roots=7, source=packets(400, 4000)),
 }

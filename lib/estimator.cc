@@ -196,13 +196,11 @@ void estimator::push(const sample_view& samples)
     if (samples.samples == 0) {
         return;
     }
-    if (position() == 0) {
-        self.converter.adapt(samples);
-    }
     if (self.radios.has_news()) {
         self.hear_radios();
         self.wanted = 0;
     }
+    self.converter.adapt(samples, self.samples);
     self.is_finished = false;
     std::vector<const float*> rows = self.converter.plain_rows(samples);
     if (rows.empty()) {

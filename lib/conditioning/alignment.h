@@ -86,6 +86,18 @@ inline void adjust(alignment& tracks, const alignment& changes, index_t time)
     }
 }
 
+//! The changes of delay and frequency that lead from one alignment to another.
+inline alignment difference(const alignment& after, const alignment& before, index_t time)
+{
+    alignment changes(after.size());
+    for (std::size_t channel = 0; channel < after.size(); ++channel) {
+        changes[channel].delay =
+            after[channel].delay_at(time) - before[channel].delay_at(time);
+        changes[channel].frequency = after[channel].frequency - before[channel].frequency;
+    }
+    return changes;
+}
+
 //! The whole delays at \p time, for a new start at which carriers may have moved.
 inline alignment delays_only(const alignment& tracks, index_t time)
 {

@@ -45,19 +45,6 @@ Eigen::ArrayXf quiet_spectrum(int channel, const segment_spectra& block)
     return second.max(deepest * total);
 }
 
-Eigen::ArrayXf whitener_for(int channel, const segment_spectra& block)
-{
-    const frequency_grid& grid = block.cut().grid;
-    Eigen::ArrayXf spectrum = quiet_spectrum(channel, block);
-    // Bins further down than this hold rounding errors alone.
-    constexpr float dynamic_range = 1e-13F;
-    const float floor = std::max(dynamic_range * spectrum.maxCoeff(), 0x1p-80F);
-    Eigen::ArrayXf whitener =
-        spectrum.max(floor).inverse() / static_cast<float>(grid.bins());
-    whitener.tail(grid.padded_bins() - grid.bins()) = 0;
-    return whitener;
-}
-
 // Bins this share of the band apart stay in step only for an event of a few samples.
 bool is_impulse(int channel,
                 int segment,
@@ -118,6 +105,19 @@ void drop_faint_ends(segment_spectra& block, const Eigen::ArrayXd& usual_energy)
 
 } // namespace
 
+void loudness::input::learn_spectrum(int channel, const segment_spectra& block)
+{
+    const frequency_grid& grid = block.cut().grid;
+    const Eigen::ArrayXf spectrum = quiet_spectrum(channel, block);
+    // Bins further down than this hold the window's leakage, which comes and goes.
+    constexpr float dynamic_range = 1e-6F;
+    const float floor = std::max(dynamic_range * spectrum.maxCoeff(), 0x1p-80F);
+    const auto bins = static_cast<float>(grid.bins());
+    whitener = spectrum.max(floor).inverse() / bins;
+    whitener.tail(grid.padded_bins() - grid.bins()) = 0;
+    empty_share = static_cast<float>((spectrum.head(grid.bins()) < floor).count()) / bins;
+}
+
 void loudness::input::find_levels(int channel, const segment_spectra& block)
 {
     constexpr int fewest_segments = 8;
@@ -177,12 +177,16 @@ void loudness::measure(int channel, segment_spectra& block)
     }
     const bool is_new = !knows(channel);
     if (is_new) {
-        state.whitener = whitener_for(channel, block);
+        state.learn_spectrum(channel, block);
     }
     Eigen::ArrayXf energy(block.size());
     kernels::weighted_energy(std::as_const(block).cells(channel, block.all()),
                              state.whitener.data(),
                              energy.data());
+    // Empty bins count as steady, as they would under a noise floor.
+    if (state.empty_share > 0) {
+        energy += state.empty_share * kernels::median_of_few(energy.data(), block.size());
+    }
     constexpr float loudest = 1e30F;
     block.energy.col(channel) = energy.min(loudest).cast<double>();
     state.find_levels(channel, block);

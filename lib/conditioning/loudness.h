@@ -60,6 +60,7 @@ private:
 
     struct input {
         Eigen::ArrayXf whitener; //!< bin weights under which the spectrum is flat
+        float empty_share = 0;   //!< of the bins
         std::vector<level> recent;
         level usual;
         double last_burst = 0;
@@ -70,6 +71,7 @@ private:
         std::vector<level> latest;
         std::vector<bool> impulses;
 
+        void learn_spectrum(int channel, const segment_spectra& block);
         void find_levels(int channel, const segment_spectra& block);
         void note_bursts();
         void remember();
@@ -77,7 +79,7 @@ private:
         template <class Archive>
         void serialize(Archive& archive)
         {
-            archive(whitener, recent, usual, last_burst, traffic, in_burst);
+            archive(whitener, empty_share, recent, usual, last_burst, traffic, in_burst);
         }
     };
 

@@ -111,62 +111,89 @@ void convert(const char* in,
     }
 }
 
-//! The finite values among the first of one input's real or imaginary parts.
-template <class T>
-std::vector<double> first_values(const sample_view& view, int channel, int part)
+// The samples of each input that settle its pedestal and its scale.
+constexpr index_t opening_samples = 256;
+
+input_map map_for(const std::vector<double>& opening, int width, bool may_remove_pedestal)
 {
-    constexpr index_t looked_at = 64;
-    std::vector<double> values;
-    for (index_t n = 0; n < std::min(view.samples, looked_at); ++n) {
-        const auto value =
-            static_cast<double>(load<T>(address(view, channel, n) + part * sizeof(T)));
-        if (std::isfinite(value)) {
-            values.push_back(value);
+    // A signal this far below its pedestal would keep under 14 of float32's 24 bits.
+    constexpr double buried = 1e-3;
+    constexpr int safe_exponent = 64;
+    input_map map;
+    double size = 0;
+    for (int part = 0; part < width; ++part) {
+        std::vector<double> values;
+        for (std::size_t n = part; n < opening.size(); n += width) {
+            if (std::isfinite(opening[n])) {
+                values.push_back(opening[n]);
+            }
+        }
+        if (values.empty()) {
+            continue;
+        }
+        const double middle = median(values);
+        // A value that merely repeats may be a rail, or a filler.
+        values.erase(std::remove(values.begin(), values.end(), middle), values.end());
+        for (double& value : values) {
+            value = std::abs(value - middle);
+        }
+        const double spread = values.empty() ? std::abs(middle) : median(values);
+        size = std::max({ size, spread, std::abs(middle) });
+        if (may_remove_pedestal && spread < buried * std::abs(middle)) {
+            map.pedestal[part] = middle;
         }
     }
-    return values;
+    if (std::isnormal(size) && std::abs(std::ilogb(size)) > safe_exponent) {
+        map.scale = std::ldexp(1.0, -std::ilogb(size));
+    }
+    return map;
 }
 
 } // namespace
 
 sample_converter::sample_converter(int channels, bool may_remove_pedestal)
-    : d_may_remove_pedestal(may_remove_pedestal), d_maps(channels)
+    : d_may_remove_pedestal(may_remove_pedestal), d_maps(channels), d_openings(channels)
 {
 }
 
-void sample_converter::adapt(const sample_view& view)
+void sample_converter::adapt(const sample_view& view, history& target)
 {
-    // A signal this far below its pedestal would keep under 14 of float32's 24 bits.
-    constexpr double buried = 1e-3;
-    constexpr int safe_exponent = 64;
+    const index_t before = target.position();
+    const int width = target.width();
+    // The opening is whole unless narrow samples or a gap came between.
+    const bool is_open = before < opening_samples && target.oldest() == 0 &&
+                         target.gaps().empty() &&
+                         static_cast<index_t>(d_openings[0].size()) == before * width;
+    bool is_wide = false;
     with_scalar_type(view.type, [&](auto scalar) {
         using T = decltype(scalar);
-        if (std::numeric_limits<T>::digits <= std::numeric_limits<float>::digits) {
-            return;
-        }
-        for (int channel = 0; channel < static_cast<int>(d_maps.size()); ++channel) {
-            double size = 0;
-            for (int part = 0; part < (view.kind == sample_kind::complex ? 2 : 1);
-                 ++part) {
-                std::vector<double> values = first_values<T>(view, channel, part);
-                if (values.empty()) {
-                    continue;
-                }
-                const double middle = median(values);
-                for (double& value : values) {
-                    value = std::abs(value - middle);
-                }
-                const double spread = median(values);
-                size = std::max({ size, spread, std::abs(middle) });
-                if (d_may_remove_pedestal && spread < buried * std::abs(middle)) {
-                    d_maps[channel].pedestal[part] = middle;
-                }
+        is_wide = std::numeric_limits<T>::digits > std::numeric_limits<float>::digits;
+        const index_t count =
+            is_open && is_wide ? std::min(view.samples, opening_samples - before) : 0;
+        for (int channel = 0; count > 0 && channel < target.channels(); ++channel) {
+            for (index_t n = 0; n < count * width; ++n) {
+                d_openings[channel].push_back(static_cast<double>(
+                    load<T>(address(view, channel, n / width) + n % width * sizeof(T))));
             }
-            if (std::isnormal(size) && std::abs(std::ilogb(size)) > safe_exponent) {
-                d_maps[channel].scale = std::ldexp(1.0, -std::ilogb(size));
-            }
+            d_maps[channel] = map_for(d_openings[channel], width, d_may_remove_pedestal);
         }
     });
+    if (!is_open || !is_wide || before == 0) {
+        return;
+    }
+    // What earlier pushes brought is converted again, as if all had come at once.
+    target = { target.channels(), target.is_complex() };
+    target.prepare(before);
+    for (int channel = 0; channel < target.channels(); ++channel) {
+        (width == 2 ? convert<double, 2>
+                    : convert<double, 1>)(reinterpret_cast<const char*>(
+                                              d_openings[channel].data()),
+                                          width * std::ptrdiff_t{ sizeof(double) },
+                                          before,
+                                          d_maps[channel],
+                                          target.write_position(channel));
+    }
+    target.commit(before);
 }
 
 std::vector<const float*> sample_converter::plain_rows(const sample_view& view) const

@@ -24,8 +24,9 @@ public:
     sample_converter() = default;
     sample_converter(int channels, bool may_remove_pedestal);
 
-    //! Looks at the first samples of a stream.
-    void adapt(const sample_view& view);
+    //! Looks at samples that are about to be appended, if they are among the stream's
+    //! first.
+    void adapt(const sample_view& view, history& target);
     //! Each input's samples, if they need no conversion and are enough to be worth
     //! reading in place; otherwise empty.
     std::vector<const float*> plain_rows(const sample_view& view) const;
@@ -56,12 +57,13 @@ public:
     template <class Archive>
     void serialize(Archive& archive)
     {
-        archive(d_may_remove_pedestal, d_maps);
+        archive(d_may_remove_pedestal, d_maps, d_openings);
     }
 
 private:
     bool d_may_remove_pedestal = false;
     std::vector<input_map> d_maps;
+    std::vector<std::vector<double>> d_openings;
 };
 
 } // namespace gr::chowliu

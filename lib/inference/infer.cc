@@ -172,7 +172,8 @@ void infer(const evidence& seen,
         std::any_of(frame.tracks.begin(), frame.tracks.end(), [](const track& clock) {
             return clock.frequency != 0 || clock.drift != 0;
         });
-    const misfit misfits = misfitting_inputs(pairs, tree, clocks_move, pool);
+    const misfit misfits = misfitting_inputs(
+        pairs, tree, clocks_move || result.flags.count(flag_code::realigned) > 0, pool);
     std::set<int> outside(misfits.clear.begin(), misfits.clear.end());
     if (robust && !misfits.suspected.empty()) {
         // The search for hidden nodes allows for the blur, so what it finds is no false

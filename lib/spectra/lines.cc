@@ -164,9 +164,7 @@ std::pair<std::vector<double>, std::vector<int>> line_map::shared() const
     std::vector<std::pair<double, int>> all;
     for (int channel = 0; channel < static_cast<int>(d_tones.size()); ++channel) {
         for (const tone& found : d_tones[channel]) {
-            if (found.frequency != 0) {
-                all.emplace_back(found.frequency, channel);
-            }
+            all.emplace_back(found.frequency, channel);
         }
     }
     std::sort(all.begin(), all.end());

@@ -22,8 +22,9 @@ void drop_gaps(const history& samples, const alignment& tracks, segment_spectra&
     }
 }
 
-//! Leaves out the segments in which an input is missing, unless few would be left.
-void drop_missing(segment_spectra& block)
+//! Leaves out the segments in which an input is missing, unless few would be left and the
+//! rest need not wait.
+void drop_missing(bool waits, segment_spectra& block)
 {
     const segmentation& cut = block.cut();
     Eigen::ArrayXd kept = block.weights;
@@ -38,7 +39,8 @@ void drop_missing(segment_spectra& block)
                 std::min<index_t>(block.size(), (run.end - 1) / cut.hop() + 1);
             without.segment(std::min(first, end), end - std::min(first, end)) = 0;
         }
-        if (without.sum() >= std::max(2.0, block.weights.sum() / 4)) {
+        if ((waits && input.gain > 0) ||
+            without.sum() >= std::max(2.0, block.weights.sum() / 4)) {
             kept = without;
         }
     }
@@ -115,7 +117,7 @@ void segmenter::transform(const history& samples,
     });
 
     drop_gaps(samples, inputs.tracks, block);
-    drop_missing(block);
+    drop_missing(inputs.waits_out_outages, block);
     if (!cut.windowed) {
         return;
     }

@@ -17,6 +17,8 @@ struct front_end {
     alignment tracks;
     std::vector<double> gains; //!< 0 until an input has been heard
     std::vector<char> clipped; //!< whether an input ever was
+    //! Whether all inputs are left out for as long as one that has been heard is missing.
+    bool waits_out_outages = false;
     chowliu::loudness loudness;
 
     front_end() = default;
@@ -32,7 +34,7 @@ struct front_end {
     template <class Archive>
     void serialize(Archive& archive)
     {
-        archive(cut, tracks, gains, clipped, loudness);
+        archive(cut, tracks, gains, clipped, waits_out_outages, loudness);
     }
 };
 

@@ -18,7 +18,7 @@ constexpr index_t fewest_samples = 128;
 // A bin is spoilt where a tone leaks in at this share of what else it holds.
 constexpr double harmful_leak = 0.02;
 // Drift is an eighth of the lowest bin that holds this many times the power of the rest.
-constexpr float drift_share = 2;
+constexpr float drift_share = 4;
 // A tone that is this many times all else in its bin may spoil bins far from it.
 constexpr double dominant = 100;
 constexpr float tiny = std::numeric_limits<float>::min();

@@ -8,6 +8,7 @@ namespace {
 
 // Longer than the gap between packets that each block should see.
 constexpr int silent_blocks = 4;
+constexpr int most_held_blocks = 2 * link_monitor::strikes_allowed;
 // Bartlett's sums are brought back to range once an input has grown by this much.
 constexpr double most_growth = 1024;
 // Spectra are looked over for new tones ever more seldom, down to this.
@@ -24,6 +25,7 @@ accumulator::accumulator(calibration start, const workspace& work)
       d_line_check(d_cursor + inputs.cut.block()),
       d_line_interval(inputs.cut.block())
 {
+    inputs.waits_out_outages = work.options.horizon == horizon_everything;
     sums.add(start.window, cross_spectra::most_batches, work.pool);
     if (work.is_robust()) {
         watch(start.seen(), start.survey, work.options, inputs.gains);
@@ -80,11 +82,11 @@ void accumulator::take_block(const workspace& work, flag_map& events)
                            d_block,
                            work.pool);
     d_cursor += cut.block();
+    raise_non_finite(events, work.samples, d_block);
     if (d_block.weights.sum() == 0) {
         d_held_from.reset();
         return;
     }
-    raise_non_finite(events, work.samples, d_block);
     for (int channel = 0; channel < work.channels(); ++channel) {
         constant_blocks[channel] =
             d_block.inputs[channel].constant ? constant_blocks[channel] + 1 : 0;
@@ -117,11 +119,12 @@ void accumulator::take_robust_block(const workspace& work, flag_map& events)
     const bool is_trusted = d_block.first_time() < d_trusted_until;
     if (is_trusted) {
         monitor.forgive();
-    } else if (monitor.any_broken()) {
+    } else if (monitor.any_broken() &&
+               d_cursor - held_from() <= most_held_blocks * inputs.cut.block()) {
         d_held_from = d_held_from.value_or(d_block.first_time());
         return;
     } else if (d_held_from) {
-        // It passed, so the blocks held were part of this network after all.
+        // It passed, or the links take turns: the blocks held belong to this network.
         resume(*d_held_from, d_cursor);
         return;
     }

@@ -17,6 +17,7 @@ namespace {
 constexpr double widest_offset = 0.0205;
 // Noise passes a threshold this far above ln(cells) once in 150,000 searches.
 constexpr double threshold_margin = 12;
+constexpr double excerpt_margin = 6;
 
 // After a peak that came to nothing, the pair's next must be this much higher.
 constexpr double false_peak_margin = 1.25;
@@ -158,6 +159,7 @@ offset_search::finding offset_search::offset_at(int a, int b, index_t lag)
     if (!d_work.samples.is_complex()) {
         return { { static_cast<double>(lag) }, still / noise };
     }
+    const bool is_uneven = power.mean() > 2 * noise;
     // A peak between two bins shows less than half its height, so near misses are tried.
     constexpr float near_miss = 0.3F;
     constexpr int most_peaks = 8;
@@ -179,7 +181,7 @@ offset_search::finding offset_search::offset_at(int a, int b, index_t lag)
     const bool is_offset = best.second - still > clearly_better * noise;
     return { { static_cast<double>(lag), 0, 0, is_offset ? best.first : 0 },
              best.second / noise,
-             second > best.second / 2 };
+             is_uneven || second > best.second / 2 };
 }
 
 std::optional<offset_search::finding>
@@ -203,7 +205,11 @@ offset_search::correlate(int a, int b, form of_a, form of_b, int shift, bool mus
         const kernels::power_summary power =
             kernels::summarize_power(as_floats(d_result.data()), d_length);
         const double height = power.peak / power.sum * static_cast<double>(d_length);
-        if (!(height > std::max(threshold(cells), false_height))) {
+        // An excerpt only proposes; the whole span decides.
+        const double needed = of_a == form::excerpt_spectrum
+                                  ? std::log(d_length) + excerpt_margin
+                                  : threshold(cells);
+        if (!(height > std::max(needed, false_height))) {
             break;
         }
         index_t place = 0;
@@ -217,7 +223,8 @@ offset_search::correlate(int a, int b, form of_a, form of_b, int shift, bool mus
             best.offset.frequency != 0;
         if (best.strength <= threshold(cells * d_length * widest_offset)) {
             // Bursts and symbol clocks make some lags noisier than the rest.
-            false_height = false_peak_margin * height;
+            false_height =
+                height > threshold(cells) ? false_peak_margin * height : false_height;
             break;
         }
         if (moves || !must_move) {
@@ -234,6 +241,7 @@ offset_search::correlate(int a, int b, form of_a, form of_b, int shift, bool mus
 std::optional<offset_search::finding>
 offset_search::try_shifts(int a, int b, int first_step, int end_step)
 {
+    std::optional<finding> best;
     for (int step = first_step; step < end_step; ++step) {
         for (const int side : { 1, -1 }) {
             if (const auto offset = correlate(a,
@@ -242,11 +250,14 @@ offset_search::try_shifts(int a, int b, int first_step, int end_step)
                                               form::spectrum,
                                               side * step * shift_step,
                                               true)) {
-                return offset;
+                if (!offset->is_ambiguous && !best) {
+                    return offset;
+                }
+                best = best && best->strength > offset->strength ? best : offset;
             }
         }
     }
-    return std::nullopt;
+    return best;
 }
 
 std::optional<track> offset_search::check(int a, int b, index_t lag)
@@ -281,6 +292,7 @@ void offset_search::join_parts(const std::vector<node_pair>& pairs,
     };
     const auto stage = [&](index_t tries_in_vain, const auto& find) {
         index_t left = tries_in_vain;
+        node_sets hoped = joined;
         for (auto pair = pairs.begin(); pair != pairs.end() && left > 0; ++pair) {
             if (joined.together(pair->first, pair->second)) {
                 continue;
@@ -289,6 +301,7 @@ void offset_search::join_parts(const std::vector<node_pair>& pairs,
             const std::optional<finding> found = find(pair->first, pair->second);
             if (found && found->is_ambiguous) {
                 doubtful.emplace(found->strength, std::pair(*pair, found->offset));
+                left = hoped.join(pair->first, pair->second) ? tries_in_vain : left;
             } else if (found) {
                 offsets[*pair] = found->offset;
                 joined.join(pair->first, pair->second);
@@ -321,10 +334,10 @@ void offset_search::join_parts(const std::vector<node_pair>& pairs,
                 std::max<index_t>(shift_patience / d_length / (end_step - first_step) / 2,
                                   d_work.channels()),
                 [&](int a, int b) { return try_shifts(a, b, first_step, end_step); });
-            settle_doubts();
             first_step = end_step;
         }
     }
+    settle_doubts();
 }
 
 } // namespace gr::chowliu

@@ -45,7 +45,8 @@ private:
     struct finding {
         track offset;
         double strength = 0; //!< over the noise
-        //! Periodic packets fit a comb of carrier offsets almost equally well.
+        //! Periodic packets fit a comb of carrier offsets almost equally well, and narrow
+        //! signals fit many by chance.
         bool is_ambiguous = false;
     };
 

@@ -9,17 +9,6 @@ namespace {
 // Signals that never hold still are checked no less often than this.
 constexpr index_t longest_mute = index_t{ 1 } << 20;
 
-alignment difference(const alignment& after, const alignment& before, index_t time)
-{
-    alignment changes(after.size());
-    for (std::size_t channel = 0; channel < after.size(); ++channel) {
-        changes[channel].delay =
-            after[channel].delay_at(time) - before[channel].delay_at(time);
-        changes[channel].frequency = after[channel].frequency - before[channel].frequency;
-    }
-    return changes;
-}
-
 } // namespace
 
 supervisor::supervisor(const history& samples, alignment tracks, int segment_length)
@@ -32,6 +21,7 @@ void supervisor::start_afresh(const history& samples, index_t after, alignment t
 {
     d_steady.reset();
     d_revival.reset();
+    d_break.clear();
     merged_samples = 0;
     merged_time.reset();
     d_warm_up.tracks = std::move(tracks);
@@ -62,6 +52,7 @@ void supervisor::adopt(calibration start, const workspace& work)
     d_steady.reset(); // so that two sets of sums never exist at once
     d_steady.emplace(std::move(start), work);
     d_revival.reset();
+    d_break.clear();
     merged_samples = d_mute = 0;
     schedule_review(work);
 }
@@ -96,10 +87,10 @@ index_t supervisor::advance(const workspace& work)
         } else if (d_revival &&
                    d_steady->cursor() >= *d_revival + d_steady->inputs.cut.warm_up()) {
             admit_revived(work);
-        } else if (d_is_unlinked && since_start(work) >= d_next_review) {
+        } else if (d_is_unlinked && review_age(work) >= d_next_review) {
             review(work);
         } else {
-            const index_t until_review = d_next_review - since_start(work);
+            const index_t until_review = d_next_review - review_age(work);
             return std::min(d_steady->missing(work.samples),
                             d_is_unlinked ? until_review : history::never);
         }
@@ -232,7 +223,13 @@ void supervisor::carry_on_mixed(const workspace& work, const calibration& fresh)
     steady.resume(moved ? fresh.window.first_time() : steady.held_from(),
                   cursor + d_mute);
     steady.watch(fresh.seen(), fresh.survey, work.options, fresh.inputs.gains);
+    const bool was_broken = d_is_unlinked && !d_break.empty();
     d_is_unlinked = !fresh.survey.apart.empty();
+    if (d_is_unlinked && !was_broken) {
+        d_break = indices_at(fresh.window.first_time());
+        d_last_search = 0;
+        schedule_review(work);
+    }
 }
 
 void supervisor::finish(const workspace& work)

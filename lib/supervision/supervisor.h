@@ -59,6 +59,7 @@ public:
                 d_is_unlinked,
                 d_last_search,
                 d_next_review,
+                d_break,
                 d_mute,
                 d_revival);
     }
@@ -75,7 +76,15 @@ private:
     void schedule_review(const workspace& work);
     void review(const workspace& work);
     void review_at_end(const workspace& work);
-    index_t since_start(const workspace& work) const;
+    const std::vector<index_t>& review_floors() const
+    {
+        return d_break.empty() ? d_warm_up.floors : d_break;
+    }
+    index_t review_age(const workspace& work) const;
+    void rejoin(const calibration& fresh,
+                const evidence& past,
+                const forest& past_links,
+                const workspace& work);
     index_t oldest_for_review(const workspace& work) const;
 
     void read_steady(const workspace& work, reading& now) const;
@@ -85,7 +94,10 @@ private:
     index_t d_first_sample = 0;
 
     bool d_is_unlinked = false;
-    index_t d_last_search = 0; //!< samples since the start, as is d_next_review
+    //! Each input's index where links last broke, if the sums were kept. Reviews count
+    //! from there, or else from the start.
+    std::vector<index_t> d_break;
+    index_t d_last_search = 0;
     index_t d_next_review = 0;
     index_t d_mute = 0; //!< how long alarms went unheard after the last one
     //! When an input that was dead from the start came to life.

@@ -32,22 +32,22 @@ bool joins_parts(const forest& fresh, const std::vector<node_pair>& apart)
 
 } // namespace
 
-index_t supervisor::since_start(const workspace& work) const
+index_t supervisor::review_age(const workspace& work) const
 {
     return work.samples.end() -
-           *std::min_element(d_warm_up.floors.begin(), d_warm_up.floors.end());
+           *std::min_element(review_floors().begin(), review_floors().end());
 }
 
 index_t supervisor::oldest_for_review(const workspace& work) const
 {
-    const index_t due = work.samples.end() + d_next_review - since_start(work);
+    const index_t due = work.samples.end() + d_next_review - review_age(work);
     return due - offset_range(tracks(), d_steady->cursor()).size() -
            (searches_far(work) ? far_span : near_review);
 }
 
 void supervisor::schedule_review(const workspace& work)
 {
-    const index_t age = since_start(work);
+    const index_t age = review_age(work);
     d_next_review = age < near_review ? near_review
                     : age < far_review
                         ? far_review
@@ -58,7 +58,7 @@ void supervisor::review(const workspace& work)
 {
     accumulator& steady = *d_steady;
     const evidence seen(&steady.sums, nullptr, steady.inputs.cut);
-    const survey known = [&] {
+    survey known = [&] {
         ranking pairs(seen,
                       steady.inputs.gains,
                       &steady.lines,
@@ -67,13 +67,19 @@ void supervisor::review(const workspace& work)
         return survey(pairs, work.options);
     }();
 
-    const index_t age = since_start(work);
-    const bool is_far = searches_far(work) && age != near_review;
+    const forest summed = known.links;
+    if (!d_break.empty()) {
+        known.keep_only(
+            steady.monitor.links()); // the sums still show the links that broke
+    }
+
+    const index_t age = review_age(work);
+    const bool is_far = searches_far(work) && (age != near_review || !d_break.empty());
     // Steady inputs would only repeat what the warm-up's search saw.
     const bool is_thorough =
         age >= thorough_review || steady.inputs.loudness.has_heard_bursts();
     alignment changes;
-    interval span = common_span(work.samples, tracks(), d_warm_up.floors);
+    interval span = common_span(work.samples, tracks(), review_floors());
     for (const index_t length : { far_span, near_span }) {
         // The drift of the tracks is known only near the present.
         span.first = std::max(span.first, span.end - length);
@@ -91,6 +97,10 @@ void supervisor::review(const workspace& work)
         adjust(moved, changes, steady.cursor());
         calibration_request request = d_warm_up.request(work);
         request.tracks = moved;
+        if (!d_break.empty()) {
+            request.floors = d_break;
+            request.segment_length = segment_length();
+        }
         fresh = calibrate(work, request);
     }
 
@@ -98,8 +108,10 @@ void supervisor::review(const workspace& work)
     schedule_review(work);
     d_is_unlinked = !known.links.spans();
     const bool joins = fresh && joins_parts(fresh->survey.links, known.apart);
-    if (joins &&
-        (holds_whole_past(work) || work.options.horizon == horizon_since_change)) {
+    if (joins && !d_break.empty()) {
+        rejoin(*fresh, seen, summed, work);
+    } else if (joins &&
+               (holds_whole_past(work) || work.options.horizon == horizon_since_change)) {
         if (!holds_whole_past(work) && age > far_review) {
             raise(events,
                   flag_code::changed,
@@ -113,15 +125,43 @@ void supervisor::review(const workspace& work)
         steady.resume(std::max(steady.cursor(),
                                common_span(work.samples, moved, d_warm_up.floors).first),
                       steady.cursor());
-    } else if (known.links.edges.size() > steady.monitor.links().edges.size()) {
+    } else if (d_break.empty() &&
+               known.links.edges.size() > steady.monitor.links().edges.size()) {
         steady.watch(seen, known, work.options, steady.inputs.gains);
+    }
+}
+
+void supervisor::rejoin(const calibration& fresh,
+                        const evidence& past,
+                        const forest& past_links,
+                        const workspace& work)
+{
+    accumulator& steady = *d_steady;
+    const index_t time = steady.cursor();
+    const link_monitor before(past, steady.lines, work.options, past_links, time);
+    alignment found = fresh.inputs.tracks;
+    // Unless the links come to lie exactly where they were, the sums would blur them.
+    const std::optional<alignment> rest = before.find_again(fresh.seen());
+    if (rest && past_links.edges == fresh.survey.links.edges) {
+        adjust(found, *rest, fresh.window.middle(fresh.window.all()));
+        steady.monitor = before;
+    } else {
+        steady.watch(fresh.seen(), fresh.survey, work.options, fresh.inputs.gains);
+    }
+    raise_realigned(
+        events, difference(found, tracks(), time), work.samples.to_position(d_break[0]));
+    steady.inputs.tracks = found;
+    steady.resume(std::max(time, common_span(work.samples, found, d_break).first), time);
+    d_is_unlinked = !fresh.survey.apart.empty();
+    if (!d_is_unlinked) {
+        d_break.clear();
     }
 }
 
 void supervisor::review_at_end(const workspace& work)
 {
     // Only a search that sees much more than the last is worth its cost.
-    const index_t age = since_start(work);
+    const index_t age = review_age(work);
     if (d_steady && d_is_unlinked && searches_far(work) && d_last_search < far_review &&
         4 * age > 5 * std::max(d_last_search, near_span)) {
         review(work);

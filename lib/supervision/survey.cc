@@ -48,4 +48,17 @@ survey::survey(ranking& pairs, const settings& options)
     }
 }
 
+void survey::keep_only(const forest& present)
+{
+    links = present;
+    apart.clear();
+    for (int a = 0; a < links.nodes(); ++a) {
+        for (int b = a + 1; b < links.nodes(); ++b) {
+            if (!links.connected(a, b)) {
+                apart.emplace_back(a, b);
+            }
+        }
+    }
+}
+
 } // namespace gr::chowliu

@@ -18,6 +18,9 @@ struct survey {
 
     survey() = default;
     survey(ranking& pairs, const settings& options);
+
+    //! Takes these for the links, and all that they do not join for apart.
+    void keep_only(const forest& present);
 };
 
 //! The settings without what the user knows of edges, which says nothing of clocks.

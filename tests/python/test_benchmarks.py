@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The benchmark and the soak still run, and their peers compute the right thing."""
 
+import os
 import subprocess
 import sys
 
@@ -37,6 +38,7 @@ def test_the_benchmark_prints_the_rows_asked_for(source_dir, build_dir):
     assert [(row[0], row[-1]) for row in cells] == [(f"| {name}", "right |") for name in rows]
 
 
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="AddressSanitizer keeps freed memory")
 def test_a_short_soak_passes(source_dir):
     script = source_dir / "benchmarks/soak.py"
     table = subprocess.check_output([sys.executable, script, "--samples=1e7"], text=True)

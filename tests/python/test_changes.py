@@ -68,6 +68,27 @@ def test_samples_lost_without_a_tag_are_found(x, lost):
     np.testing.assert_allclose(result.mi, clean.mi, atol=0.05)
 
 
+@pytest.mark.parametrize("horizon", [-1, 100000])
+def test_a_long_loss_is_healed_under_any_horizon(network, horizon):
+    x = network.generate(800000)
+    clean = chowliu.estimate(x)
+    x[2, 450000:-20000] = x[2, 470000:].copy()
+    result = chowliu.estimate(x[:, :-20000], horizon=horizon)
+    assert pairs(result) == CHAIN
+    assert result.flags["realigned"].channels == [2]
+    np.testing.assert_allclose(result.mi, clean.mi, rtol=0.25)
+
+
+@pytest.mark.parametrize("horizon", [-1, 0])
+def test_links_that_take_turns_are_all_summed(horizon):
+    source, *noise = np.random.default_rng(1).standard_normal((3, 1 << 20))
+    turn = np.arange(len(source)) // 16384 % 2
+    heard = source * np.where(np.arange(len(source)) < 65536, 1, [turn, 1 - turn])
+    result = chowliu.estimate([source, *(heard + np.multiply(0.5, noise))], horizon=horizon)
+    assert pairs(result) == [(0, 1), (0, 2)]
+    assert result.edges[0].spectra.segments > 0.7 * result.samples / 128
+
+
 def test_silence_keeps_the_tree_and_tells_its_age(network, x):
     x[:, PAST:] = 0.03 * chowliu.Network(5, x.dtype, edges=[]).generate(100000)
     result = live(x)

@@ -85,6 +85,18 @@ def test_values_that_are_not_finite_are_flagged_and_left_out(method, x, value, w
     np.testing.assert_allclose(result.mi, clean.mi, atol=0.03)
 
 
+@pytest.mark.parametrize("first", [1, 7, 300])
+def test_wide_samples_keep_a_small_signal_whatever_comes_first(method, x, first):
+    wide = x.real.astype(float) + (1e9 if method == "robust" else 0)
+    wide[1, :20] = np.nan
+    wide[2, :3] = wide[2, 3]
+    estimator = chowliu.Estimator(5, float, method=method)
+    estimator.push(wide[:, :first])
+    estimator.push(wide[:, first:])
+    np.testing.assert_array_equal(estimator.result().mi, chowliu.estimate(wide, method=method).mi)
+    assert pairs(estimator.result()) == TRUTH
+
+
 def test_one_segment_is_refused(method, x):
     with pytest.raises(ValueError, match="300 samples give fewer than two segments"):
         chowliu.estimate(x[:, :300], method=method, segment_length=256)
