@@ -110,7 +110,7 @@ void loudness::input::learn_spectrum(int channel, const segment_spectra& block)
     const frequency_grid& grid = block.cut().grid;
     const Eigen::ArrayXf spectrum = quiet_spectrum(channel, block);
     // Bins further down than this hold the window's leakage, which comes and goes.
-    constexpr float dynamic_range = 1e-6F;
+    constexpr float dynamic_range = 3e-5F;
     const float floor = std::max(dynamic_range * spectrum.maxCoeff(), 0x1p-80F);
     const auto bins = static_cast<float>(grid.bins());
     whitener = spectrum.max(floor).inverse() / bins;

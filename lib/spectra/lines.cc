@@ -112,7 +112,16 @@ void line_map::cap(int a, int b, const std::vector<bool>& shared_bins, float* ro
         while (end < bins && spoilt(end)) {
             ++end;
         }
-        if (end == first) {
+        // A tone that only one input shows cannot make a pair this coherent.
+        constexpr float beyond_a_faint_tone = 0.9F;
+        bool is_shared = false;
+        float highest = 0;
+        for (int bin = first; bin < end; ++bin) {
+            is_shared = is_shared || shared_bins[bin];
+            highest = std::max(highest, coherence(bin));
+        }
+        if (end == first || (!is_shared && highest > beyond_a_faint_tone)) {
+            first = end;
             continue;
         }
         float sum = 0;

@@ -18,7 +18,7 @@ constexpr double notable_length_loss = 0.05;
 // Longer segments slow everything, so they must add this much to the score.
 constexpr double longer_must_gain = 1.03;
 // Tones may spoil this share of the bins before longer segments are taken to part them.
-constexpr double most_line_coverage = 0.125;
+constexpr double most_line_coverage = 0.2;
 constexpr int fewest_longer_segments = 24;
 // From here on the usual length loses nothing to a shorter one.
 constexpr index_t short_record = 4096;

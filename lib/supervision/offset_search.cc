@@ -178,10 +178,12 @@ offset_search::finding offset_search::offset_at(int a, int b, index_t lag)
         }
     }
     constexpr double clearly_better = 10;
+    constexpr double beyond_chance = 250; // even for signals a few dozen symbols long
     const bool is_offset = best.second - still > clearly_better * noise;
     return { { static_cast<double>(lag), 0, 0, is_offset ? best.first : 0 },
              best.second / noise,
-             is_uneven || second > best.second / 2 };
+             (is_uneven && best.second < beyond_chance * noise) ||
+                 second > best.second / 2 };
 }
 
 std::optional<offset_search::finding>
@@ -273,6 +275,39 @@ std::optional<track> offset_search::check(int a, int b, index_t lag)
     return found ? std::optional(found->offset) : std::nullopt;
 }
 
+// Its lag is sure even where its carrier offset is not, and tells where to look at the
+// other pairs between the same two parts.
+offset_search::pair_offset offset_search::surer_than(const pair_offset& doubtful,
+                                                     pair_offsets offsets,
+                                                     node_sets& joined)
+{
+    constexpr int most_tries = 64;
+    constexpr index_t lag_reach = 2;
+    offsets.insert(doubtful);
+    const alignment implied = spread(d_work.channels(), offsets);
+    pair_offset best = doubtful;
+    double strength = threshold(static_cast<double>(d_length) * most_tries);
+    int tries = 0;
+    for (int a = 0; a < d_work.channels(); ++a) {
+        for (int b = 0; b < d_work.channels(); ++b) {
+            if (!joined.together(a, doubtful.first.first) ||
+                !joined.together(b, doubtful.first.second) || ++tries > most_tries) {
+                continue;
+            }
+            const index_t lag = std::llround(implied[b].delay - implied[a].delay);
+            for (index_t near = lag - lag_reach; near <= lag + lag_reach;
+                 near += lag_reach) {
+                if (const finding found = offset_at(a, b, near);
+                    !found.is_ambiguous && found.strength > strength) {
+                    strength = found.strength;
+                    best = { { a, b }, found.offset };
+                }
+            }
+        }
+    }
+    return best;
+}
+
 void offset_search::join_parts(const std::vector<node_pair>& pairs,
                                bool is_thorough,
                                pair_offsets& offsets)
@@ -282,11 +317,12 @@ void offset_search::join_parts(const std::vector<node_pair>& pairs,
         joined.join(pair.first, pair.second);
     }
     // Doubtful findings wait until the sure ones, and the stronger doubtful ones, are in.
-    std::multimap<double, std::pair<node_pair, track>, std::greater<>> doubtful;
+    std::multimap<double, pair_offset, std::greater<>> doubtful;
     const auto settle_doubts = [&] {
         for (const auto& [strength, found] : std::exchange(doubtful, {})) {
-            if (joined.join(found.first.first, found.first.second)) {
-                offsets.insert(found);
+            if (!joined.together(found.first.first, found.first.second)) {
+                offsets.insert(surer_than(found, offsets, joined));
+                joined.join(found.first.first, found.first.second);
             }
         }
     };

@@ -50,12 +50,16 @@ private:
         bool is_ambiguous = false;
     };
 
+    using pair_offset = std::pair<node_pair, track>;
+
     const complex_buffer& probe(int channel, form wanted);
     //! The peak of the correlation, with b's spectrum shifted down by \p shift bins.
     std::optional<finding>
     correlate(int a, int b, form of_a, form of_b, int shift, bool must_move);
     std::optional<finding> try_shifts(int a, int b, int first_step, int end_step);
     finding offset_at(int a, int b, index_t lag);
+    pair_offset
+    surer_than(const pair_offset& doubtful, pair_offsets offsets, node_sets& joined);
     double threshold(double cells) const;
 
     const workspace& d_work;

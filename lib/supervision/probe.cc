@@ -17,6 +17,8 @@ constexpr float headroom = 2;
 constexpr float flat_above = 20;
 // Noise passes this multiple of its mean in one bin of 400.
 constexpr float tone_above = 6;
+// Of all the power, in one bin.
+constexpr float strong_tone = 0.15F;
 
 void mute_outbursts(complex_buffer& values, index_t count)
 {
@@ -37,7 +39,8 @@ void mute_outbursts(complex_buffer& values, index_t count)
     }
 }
 
-void whiten(complex_buffer& spectrum, const workspace& work)
+//! Says whether a tone held much of the power.
+bool whiten(complex_buffer& spectrum, const workspace& work)
 {
     const auto length = static_cast<int>(spectrum.size());
     const int width = std::max(32, length / 512 / 4 * 4);
@@ -62,6 +65,7 @@ void whiten(complex_buffer& spectrum, const workspace& work)
             spectrum[bin] *= used ? gain * muting : 0;
         }
     }
+    return power.maxCoeff() > strong_tone * power.sum();
 }
 
 } // namespace
@@ -80,8 +84,13 @@ complex_buffer make_probe(const workspace& work,
     const fft transform(length);
     complex_buffer spectrum(length);
     transform.forward(values.data(), spectrum.data());
-    whiten(spectrum, work);
+    const bool had_tone = whiten(spectrum, work);
     transform.inverse(spectrum.data(), values.data());
+    // What is left of a tone lies where it was tapered, at the same time in every input.
+    if (had_tone) {
+        as_array(values).head(taper) = 0;
+        as_array(values).tail(length - span.size() + taper) = 0;
+    }
     mute_outbursts(values, span.size());
     return values;
 }
