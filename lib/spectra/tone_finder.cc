@@ -66,6 +66,12 @@ public:
         std::vector<tone> found;
         const int end = std::min(d_grid.bins(), d_grid.length - side_first + 1);
         for (int bin = side_first; bin < end; ++bin) {
+            if (bin % floor_width == 0 && bin + floor_width <= end &&
+                d_power.segment<floor_width>(bin).maxCoeff() <
+                    worth_a_look * floor_at(bin)) {
+                bin += floor_width - 1;
+                continue;
+            }
             const float peak = d_power[bin];
             if (peak < worth_a_look * floor_at(bin) || peak <= at(bin - 1) ||
                 peak < at(bin + 1)) {
@@ -170,7 +176,7 @@ std::vector<tone> tone_finder::survey(const history& samples,
         d_count = 0;
     }
     const Eigen::ArrayXf power = as_array(spectrum).abs2();
-    d_power += power / std::max(power.mean(), tiny);
+    d_power += power * (1 / std::max(power.mean(), tiny));
     ++d_count;
 
     const fine_spectrum fine(d_power, span.size(), grid);

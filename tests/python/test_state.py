@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Saved and merged estimators."""
 
+import json
+import lzma
 import pickle
 
 import numpy as np
@@ -97,3 +99,30 @@ def test_a_damaged_file_is_refused(x, tmp_path, damage, cause):
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(ValueError, match=cause):
         chowliu.Estimator.load(path)
+
+
+def stored_signal():
+    """What the files in tests/data saw, and what follows. No library can change it."""
+    steps = np.arange(3 * 40000, dtype=np.uint64).reshape(3, -1)
+    for _ in range(2):
+        steps = (steps ^ steps >> np.uint64(15)) * np.uint64(0x2545F4914F6CDD1D)
+    return np.cumsum((steps >> np.uint64(61)).astype(np.int16), axis=0, dtype=np.int16)
+
+
+def test_a_state_of_format_1_carries_on(source_dir, tmp_path):
+    stored = (source_dir / "tests" / "data" / "state-1.xz").read_bytes()
+    (tmp_path / "state").write_bytes(lzma.decompress(stored))
+    estimator = chowliu.Estimator.load(tmp_path / "state")
+    x = stored_signal()
+    estimator.push(x[:, estimator.position :])
+    result = estimator.result()
+    assert (result.labels, result.samples) == (["a", "b", "c"], x.shape[1])
+    # Input n is the sum of n + 1 equal noises, so the coherences are 1/2 and 2/3.
+    assert [edge.mi for edge in result.edges] == pytest.approx(np.log([2, 3]) / 2, rel=0.05)
+
+
+def test_a_log_of_schema_1_opens_whole(source_dir):
+    path = source_dir / "tests" / "data" / "log-1.jsonl"
+    (report,) = chowliu.read_log(path)
+    stored, read = json.loads(path.read_text()), json.loads(report.to_json())
+    assert {name: read[name] for name in stored} == stored
