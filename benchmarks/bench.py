@@ -67,7 +67,8 @@ class Record:
 def timed(job: Callable[[], Any], runs: int = 20, patience: float = 1.0) -> tuple[float, Any]:
     """The shortest of `runs` runs, fewer once `patience` seconds have passed, and a result."""
     times: list[float] = []
-    while len(times) < runs and sum(times) < patience:
+    # A first run pays for fresh memory, so only the slowest jobs get no second and third.
+    while len(times) < runs and sum(times) < (patience if len(times) >= 3 else 8 * patience):
         start = time.perf_counter()
         result = job()
         times.append(time.perf_counter() - start)

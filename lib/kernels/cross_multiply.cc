@@ -26,6 +26,16 @@ constexpr int tile_columns = (HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM_A64) ? 4 : 
 // Rows are taken in blocks that stay in the L2 cache while all columns pass by.
 constexpr std::ptrdiff_t row_block_floats = std::ptrdiff_t{ 96 } << 10;
 
+HWY_INLINE vec load_once(const float* place)
+{
+    vec values = hn::Load(tag(), place);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    // GCC would load it again for every product, and loads would then set the pace.
+    asm("" : "+v"(values.raw));
+#endif
+    return values;
+}
+
 HWY_INLINE void
 store_pair(const cross_multiply_job& job, int a, int b, int lane, vec real, vec imag)
 {
@@ -84,14 +94,14 @@ multiply_tile(const cross_multiply_job& job, int row, int column, int lane)
         vec sum_a[tile_rows];
 #pragma GCC unroll 2
         for (int i = 0; i < tile_rows; ++i) {
-            r_a[i] = hn::Load(d, row_cells[i] + cell);
-            q_a[i] = hn::Load(d, row_cells[i] + cell + group_bins);
+            r_a[i] = load_once(row_cells[i] + cell);
+            q_a[i] = load_once(row_cells[i] + cell + group_bins);
             sum_a[i] = r_a[i] + q_a[i];
         }
 #pragma GCC unroll 4
         for (int j = 0; j < Columns; ++j) {
-            const vec r_b = hn::Load(d, column_cells[j] + cell);
-            const vec q_b = hn::Load(d, column_cells[j] + cell + group_bins);
+            const vec r_b = load_once(column_cells[j] + cell);
+            const vec q_b = load_once(column_cells[j] + cell + group_bins);
 #pragma GCC unroll 2
             for (int i = 0; i < tile_rows; ++i) {
                 rq[i][j] = hn::MulAdd(r_a[i], q_b, rq[i][j]);

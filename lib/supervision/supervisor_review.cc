@@ -14,7 +14,9 @@ namespace {
 constexpr index_t near_review = 49152;
 constexpr index_t far_review = 163840;
 constexpr index_t review_growth = 4;
-constexpr index_t thorough_review = far_review * review_growth * review_growth;
+// The costlier searches are not repeated before these, so that a live queue can drain.
+constexpr index_t second_far_review = 16 * far_review;
+constexpr index_t thorough_review = 64 * far_review;
 constexpr index_t longest_review_interval = index_t{ 1 } << 25;
 constexpr index_t near_span = 16384;
 constexpr index_t far_span = 327680;
@@ -74,7 +76,8 @@ void supervisor::review(const workspace& work)
     }
 
     const index_t age = review_age(work);
-    const bool is_far = searches_far(work) && (age != near_review || !d_break.empty());
+    const bool is_far = searches_far(work) && (age != near_review || !d_break.empty()) &&
+                        (d_last_search < far_review || age >= second_far_review);
     // Steady inputs would only repeat what the warm-up's search saw.
     const bool is_thorough =
         age >= thorough_review || steady.inputs.loudness.has_heard_bursts();
