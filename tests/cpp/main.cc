@@ -4,6 +4,13 @@
 #include <cppunit/extensions/TestFactoryRegistry.h>
 #include <cppunit/ui/text/TestRunner.h>
 
+// Loading GNU Radio starts ControlPort's threads in Thrift, which is not instrumented.
+extern "C" __attribute__((visibility("default"))) const char*
+__tsan_default_suppressions()
+{
+    return "race:libthrift\n";
+}
+
 // Runs every registered suite, or the one suite or test named by the argument.
 int main(int argc, char** argv)
 {
